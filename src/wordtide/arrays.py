@@ -1,0 +1,63 @@
+"""Sorting and grouping for integer arrays, which counting spends most of its time on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
+
+
+def sort_with(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
+    """Sort pairs of non-negative numbers by key, then by value."""
+    value_bits = int(values.max(initial=0)).bit_length()
+    if int(keys.max(initial=0)).bit_length() + value_bits > 63:
+        order = np.lexsort((values, keys))
+        return keys[order], values[order]
+    # One SIMD sort of packed pairs is several times faster than argsort and two gathers.
+    packed = keys.astype(np.int64)
+    packed <<= value_bits
+    packed |= values.astype(np.int64, copy=False)
+    packed.sort()
+    sorted_values = packed & ((1 << value_bits) - 1)
+    packed >>= value_bits
+    return packed, sorted_values
+
+
+def run_starts(values: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    begins = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return np.flatnonzero(begins)
+
+
+def run_lengths(starts: Ints, total: int) -> Ints:
+    lengths = np.empty(len(starts), np.int64)
+    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
+    lengths[-1:] = total - starts[-1:]
+    return lengths
+
+
+def tally(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and how often each occurs."""
+    keys = np.sort(keys)
+    starts = run_starts(keys)
+    return keys[starts], run_lengths(starts, len(keys))
+
+
+def sum_by_key(keys: Ints, weights: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and the sum of each one's non-negative weights."""
+    keys, weights = sort_with(keys, weights)
+    starts = run_starts(keys)
+    return keys[starts], np.add.reduceat(weights, starts)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each pair, end to end."""
+    ends = np.cumsum(lengths)
+    indexes: Ints = np.repeat(starts - (ends - lengths), lengths)
+    indexes += np.arange(len(indexes))
+    return indexes

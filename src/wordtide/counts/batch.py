@@ -1,0 +1,152 @@
+"""A batch: some documents' text, and the counts that one base dictionary makes of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from wordtide.arrays import Bools, Hashes, Ints, tally
+from wordtide.documents import MAX_DOCUMENT_CHARACTERS, Document
+from wordtide.errors import InputError
+from wordtide.text.base import BaseDictionary
+from wordtide.text.folding import fold
+from wordtide.text.kinds import Kind, measure
+from wordtide.text.sentences import SENTENCE_END, mark_sentences
+
+# Large enough that fixed costs vanish; small enough that its arrays stay in the processor's cache
+# and its units can be numbered in 16 bits.
+BATCH_CHARACTERS = 500_000
+
+END = 0
+"""The id of the sentence end, in every vocabulary. In a bigram table it is any boundary."""
+
+
+@dataclass(slots=True)
+class Texts:
+    """Documents by column. It holds all that a recount needs."""
+
+    utf16: bytes
+    """Every document's content, each followed by a line end."""
+    lengths: Ints
+    keys: Hashes
+    times: Ints
+    """Unix seconds: when published or, where `dated` is false, first seen."""
+    dated: Bools
+    source_names: list[str]
+    sources: Ints
+    urls: list[str]
+
+    @property
+    def text(self) -> str:
+        return self.utf16.decode("utf-16-le")
+
+    @property
+    def characters(self) -> int:
+        return int(self.lengths.sum()) - len(self.lengths)
+
+
+@dataclass(slots=True)
+class Counts:
+    """Units are numbered by their place in `vocabulary`."""
+
+    vocabulary: list[str]
+    sequence: Ints
+    """One id per unit, punctuation included, so unit lengths add up to offsets in the text."""
+    unigrams: Ints
+    bigram_steps: Ints
+    """Differences between the sorted keys `left * len(vocabulary) + right`."""
+    bigram_counts: Ints
+
+
+@dataclass(slots=True)
+class Batch:
+    texts: Texts
+    counts: Counts
+
+
+def time_of(document: Document, now: float) -> int:
+    """When a document counts as published: a missing or future time becomes `now`."""
+    return int(min(document.published.timestamp(), now) if document.published else now)
+
+
+def in_batches(
+    documents: Iterable[Document], characters: int = BATCH_CHARACTERS
+) -> Iterator[list[Document]]:
+    """Group the documents that hold any text, and refuse one that is too long."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        length = len(document.title) + len(document.text)
+        if length > MAX_DOCUMENT_CHARACTERS:
+            raise InputError(
+                f"{document.id or document.source or 'a document'}: {length:,} characters is over "
+                f"the limit of {MAX_DOCUMENT_CHARACTERS:,} for one document; split it"
+            )
+        if length:
+            batch.append(document)
+            size += length
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def gather_texts(documents: Sequence[Document], now: float) -> Texts:
+    contents = [document.content for document in documents]
+    source_ids: defaultdict[str, int] = defaultdict(count().__next__)
+    sources = np.array([source_ids[document.source] for document in documents], np.int32)
+    times = np.array([time_of(document, now) for document in documents], np.int64)
+    return Texts(
+        utf16=SENTENCE_END.join([*contents, ""]).encode("utf-16-le", "replace"),
+        lengths=np.fromiter(map(len, contents), np.int64, len(contents)) + 1,
+        keys=np.array([document.key for document in documents], np.uint64),
+        times=times,
+        dated=np.array([document.published is not None for document in documents], bool),
+        source_names=list(source_ids),
+        sources=sources,
+        urls=[document.url for document in documents],
+    )
+
+
+def join_texts(parts: Sequence[Texts]) -> Texts:
+    names = sorted({name for part in parts for name in part.source_names})
+    return Texts(
+        utf16=b"".join(part.utf16 for part in parts),
+        lengths=np.concatenate([part.lengths for part in parts]),
+        keys=np.concatenate([part.keys for part in parts]),
+        times=np.concatenate([part.times for part in parts]),
+        dated=np.concatenate([part.dated for part in parts]),
+        source_names=names,
+        sources=np.concatenate(
+            [np.searchsorted(names, part.source_names)[part.sources] for part in parts]
+        ),
+        urls=[url for part in parts for url in part.urls],
+    )
+
+
+def bigram_keys(sequence: Ints, is_word: Bools, radix: int) -> Ints:
+    """`left * radix + right` for the adjacent units of whole sentences, boundaries as `END`."""
+    right = (np.arange(len(is_word)) * is_word).take(sequence)
+    keys = right.copy()
+    keys[1:] += right[:-1] * radix
+    return keys[keys != 0]
+
+
+def count_texts(texts: Texts, base: BaseDictionary) -> Batch:
+    units = base.cut(mark_sentences(fold(texts.text)))
+    ids: defaultdict[str, int] = defaultdict(count(END + 1).__next__, {SENTENCE_END: END})
+    sequence = np.fromiter(map(ids.__getitem__, units), np.intp, len(units))
+    vocabulary = list(ids)
+    kinds, _ = measure(vocabulary)
+    keys, bigram_counts = tally(bigram_keys(sequence, kinds != Kind.BOUNDARY, len(vocabulary)))
+    counts = Counts(
+        vocabulary=vocabulary,
+        sequence=sequence.astype(np.min_scalar_type(len(vocabulary))),
+        unigrams=np.bincount(sequence, minlength=len(vocabulary)),
+        bigram_steps=np.diff(keys, prepend=0),
+        bigram_counts=bigram_counts,
+    )
+    return Batch(texts, counts)

@@ -1,0 +1,1 @@
+"""Candidates, their evidence and their ranking: pure functions of a corpus."""

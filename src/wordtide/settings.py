@@ -1,0 +1,154 @@
+"""Every setting and its default. Flags override `WORDTIDE_*` variables, which override the file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Meta, Struct, field
+from platformdirs import user_data_path
+
+from wordtide.errors import SettingsError
+from wordtide.words import Method
+
+DEFAULT_FILE = Path("wordtide.toml")
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_Positive = Annotated[int, Meta(ge=1)]
+
+
+class Seconds(float):
+    """A duration, written as 90s, 15m, 6h, 30d or 2w. A bare number is seconds."""
+
+    @classmethod
+    def parse(cls, value: object) -> "Seconds":
+        match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *([smhdw]?)", str(value).strip().lower())
+        if not match or not float(match[1]):
+            raise ValueError(f'expected a duration such as "60s", "12h" or "30d", got "{value}"')
+        return cls(float(match[1]) * _UNIT_SECONDS[match[2] or "s"])
+
+
+class FeedSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    url: str
+    name: str = ""
+    interval: Seconds = Seconds(900)
+    timezone: str = ""
+    """For dates that name no zone. Unset, it is the daemon's `timezone`."""
+    encoding: str = ""
+    full_text: bool = False
+    headers: dict[str, str] = field(default_factory=dict)
+    cookies: dict[str, str] = field(default_factory=dict)
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    data_dir: Path = field(default_factory=lambda: user_data_path("wordtide"))
+    redis_url: str = ""
+    """Unset, `wordtide run` keeps a private Redis in `data_dir`."""
+    key_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+$")] = "wordtide"
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65_535)] = 8750
+    token: str = ""
+    window: Seconds = Seconds(30 * 86_400)
+    score_interval: Seconds = Seconds(60)
+    timezone: str = "Asia/Shanghai"
+    """Where a day begins, and the zone of dates that name none."""
+    method: Method = "ranker"
+    min_count: Annotated[int, Meta(ge=2)] = 5
+    dictionaries: tuple[Path, ...] = ()
+    max_window_characters: _Positive = 100_000_000
+    max_queued_characters: _Positive = 50_000_000
+    workers: Annotated[int, Meta(ge=1, le=256)] = 1
+    """Processes that count documents."""
+    log_format: Literal["text", "json"] = "text"
+    feeds: tuple[FeedSettings, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in (self.timezone, *(feed.timezone for feed in self.feeds if feed.timezone)):
+            try:
+                ZoneInfo(name)
+            except (KeyError, ValueError, OSError):
+                raise ValueError(
+                    f'timezone must be a name such as "Asia/Taipei", got "{name}"'
+                ) from None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def load_settings(
+    path: Path | None = None,
+    flags: Mapping[str, object] | None = None,
+    environ: Mapping[str, str] = os.environ,
+) -> Settings:
+    """Read `path`, or `wordtide.toml` if there is one. Flags that are None were not given."""
+    values: dict[str, Any] = {}
+    if path or DEFAULT_FILE.exists():
+        file = path or DEFAULT_FILE
+        checked = _convert(_read_toml(file), str(file), file.absolute().parent)
+        values = msgspec.structs.asdict(checked)
+    for name in Settings.__struct_fields__:
+        variable = f"WORDTIDE_{name.upper()}"
+        if text := environ.get(variable):
+            is_list = isinstance(getattr(Settings(), name), tuple)
+            given = {name: [part.strip() for part in text.split(",")] if is_list else text}
+            values[name] = getattr(_convert(given, variable, Path.cwd()), name)
+    for name, value in (flags or {}).items():
+        if value is not None:
+            flag = f"--{name.replace('_', '-')}"
+            values[name] = getattr(_convert({name: value}, flag, Path.cwd()), name)
+    return Settings(**values)
+
+
+def encode_settings(value: object) -> bytes:
+    """Settings, or anything that holds them, as JSON."""
+    return msgspec.json.encode(
+        value, enc_hook=lambda v: float(v) if isinstance(v, float) else str(v)
+    )
+
+
+def decode_setting(kind: type, value: object) -> object:
+    """msgspec's `dec_hook` for the types that settings add."""
+    if kind is Seconds:
+        return Seconds.parse(value)
+    if not isinstance(value, str | Path):
+        raise ValueError(f"expected a path in quotes, got {value!r}")
+    return Path(value)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"{path}: TOML must be saved in the UTF-8 encoding") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SettingsError(f"{path}: not valid TOML: {error}") from error
+
+
+def _convert(values: dict[str, Any], origin: str, folder: Path) -> Settings:
+    def decode(kind: type, value: object) -> object:
+        decoded = decode_setting(kind, value)
+        return folder / decoded.expanduser() if isinstance(decoded, Path) else decoded
+
+    try:
+        return msgspec.convert(values, Settings, strict=False, dec_hook=decode)
+    except msgspec.ValidationError as error:
+        raise SettingsError(f"{origin}: {_in_plain_words(str(error))}") from error
+
+
+def _in_plain_words(message: str) -> str:
+    problem, _, place = message.partition(" - at `$.")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
+        name, known = unknown[1], (FeedSettings if place else Settings).__struct_fields__
+        problem = f'unknown setting "{name}"'
+        if name in Settings.__struct_fields__:
+            problem += "; it belongs above the first [[feeds]]"
+        elif close := get_close_matches(name, known, 1):
+            problem += f'; did you mean "{close[0]}"?'
+    return f"{place.rstrip('`')}: {problem}" if place else problem

@@ -1,0 +1,1 @@
+"""From characters to units: folding, noise, the base dictionary and its cut."""

@@ -1,0 +1,50 @@
+"""What a unit is made of."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cache
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordtide.arrays import Ints
+from wordtide.text.folding import NAME_DOT, to_codes
+
+
+class Kind(IntEnum):
+    """A unit has the highest kind of its characters: mp3 is Latin, t恤 is Han."""
+
+    BOUNDARY = 0
+    DOT = 1
+    NUMBER = 2
+    LATIN = 3
+    OTHER = 4
+    """Kana, Bopomofo, accented letters and other scripts, which jieba cuts letter by letter."""
+    HAN = 5
+
+
+@cache
+def character_kinds() -> NDArray[np.uint8]:
+    table = np.zeros(0x110000, np.uint8)
+    table[[c for c in chain(range(0x3400), range(0xA000, 0xD7A4)) if chr(c).isalpha()]] = Kind.OTHER
+    table[ord(NAME_DOT)] = Kind.DOT
+    for first, last, kind in (
+        ("0", "9", Kind.NUMBER),
+        ("a", "z", Kind.LATIN),
+        ("A", "Z", Kind.LATIN),
+        ("〇", "〇", Kind.HAN),
+        ("\u3400", "\u4dbf", Kind.HAN),
+        ("\u4e00", "\u9fff", Kind.HAN),
+        ("\uf900", "\ufaff", Kind.HAN),
+        ("\U00020000", "\U000323af", Kind.HAN),
+    ):
+        table[ord(first) : ord(last) + 1] = kind
+    return table
+
+
+def measure(units: Sequence[str]) -> tuple[NDArray[np.uint8], Ints]:
+    """The kind and the length of each non-empty string."""
+    lengths = np.fromiter(map(len, units), np.int32, len(units))
+    kinds = character_kinds().take(to_codes("".join(units)))
+    return np.maximum.reduceat(kinds, np.cumsum(lengths) - lengths), lengths
