@@ -1,0 +1,1 @@
+"""Turns feeds, pages and files into documents."""
