@@ -1,0 +1,72 @@
+"""The measures of the two published methods, as plain functions of numbers or arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordtide.arrays import Bools, Floats, Ints
+
+# A unit that always has the same neighbour has no entropy, and the ratios divide by it.
+MIN_ENTROPY_BEFORE = 0.01
+# Floating-point sums depend on their order, and neighbours come in order of arrival.
+_FIXED_POINT = 1 << 24
+
+
+def pmi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: int) -> Floats:
+    """log2(C(ab) N / (C(a) C(b)))."""
+    expected = np.multiply(left, right, dtype=np.float64) / total
+    return np.asarray(np.log2(np.divide(joint, expected)))
+
+
+def entropy_terms(counts: Ints) -> Ints:
+    """c log2 c for each neighbour, as integers, whose sum is the same in any order."""
+    return (counts * np.log2(np.maximum(counts, 1)) * _FIXED_POINT).astype(np.int64)
+
+
+def entropy(summed_terms: ArrayLike, occurrences: ArrayLike) -> Floats:
+    """In bits. An occurrence that is in no term, as at a boundary, is a neighbour seen once."""
+    count = np.maximum(occurrences, 1)
+    return np.asarray(np.maximum(np.log2(count) - np.divide(summed_terms, _FIXED_POINT) / count, 0))
+
+
+def entropy_before(right_of_first: ArrayLike, left_of_second: ArrayLike) -> Floats:
+    """How free the joint between two parts is before they merge: min(H_R(a), H_L(b))."""
+    return np.asarray(np.maximum(np.minimum(right_of_first, left_of_second), MIN_ENTROPY_BEFORE))
+
+
+def entropy_ratios(
+    left_of_first: ArrayLike, before: ArrayLike, right_of_second: ArrayLike
+) -> tuple[Floats, Floats]:
+    """Entropy after merging over entropy before: H_L(a) / before and H_R(b) / before."""
+    return np.divide(left_of_first, before), np.divide(right_of_second, before)
+
+
+def association_strength(
+    count: ArrayLike, total: ArrayLike, squares: ArrayLike, collocates: ArrayLike
+) -> Floats:
+    """(count - mean) / deviation, given the sum and the sum of squares of all collocates' counts.
+
+    Where all are equally frequent it is infinite, so that frequency alone decides.
+    """
+    mean = np.divide(total, collocates, dtype=np.float64)
+    deviation = np.sqrt(np.maximum(np.divide(squares, collocates) - mean * mean, 0))
+    strength = np.full(np.shape(mean), np.inf)
+    np.divide(np.subtract(count, mean), deviation, out=strength, where=deviation > 0)
+    return strength
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """What `entropy-ratio` asks of a merge. The defaults are its paper's best."""
+
+    pmi: float = 3.0
+    left_ratio: float = 1.15
+    right_ratio: float = 1.05
+
+    def passes(self, pmi: ArrayLike, left_ratio: ArrayLike, right_ratio: ArrayLike) -> Bools:
+        return np.asarray(
+            np.greater(pmi, self.pmi)
+            & np.greater(left_ratio, self.left_ratio)
+            & np.greater(right_ratio, self.right_ratio)
+        )

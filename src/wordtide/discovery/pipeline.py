@@ -1,0 +1,139 @@
+"""From a corpus, or from plain texts, to ranked words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from wordtide.counts.building import build_corpus
+from wordtide.counts.corpus import Corpus
+from wordtide.discovery import classic
+from wordtide.discovery.candidates import locate, possible_words
+from wordtide.discovery.formulas import Thresholds
+from wordtide.discovery.ngrams import MAX_UNITS, count_ngrams
+from wordtide.discovery.splits import weakest_joints
+from wordtide.discovery.usage import find_spellings, measure_usage
+from wordtide.documents import Document
+from wordtide.errors import SettingsError
+from wordtide.text.base import BaseDictionary, Entry
+from wordtide.words import Method, Word
+
+_PAPERS_THRESHOLDS = Thresholds()
+
+
+@dataclass(frozen=True)
+class Ranking:
+    words: list[Word]
+    """Best first, ties by key."""
+    min_count: int
+    """The one in effect: above the one asked for where the cap on candidates bit."""
+    glue: list[str]
+    """The keys of grammatical glue such as 一定是, for a caller to remember."""
+
+
+def survey(
+    corpus: Corpus,
+    *,
+    method: Method = "ranker",
+    min_count: int = 5,
+    everything: bool = False,
+    floor: float | None = None,
+    thresholds: Thresholds = _PAPERS_THRESHOLDS,
+    max_units: int = classic.COLLOCATION_UNITS,
+) -> Ranking:
+    """`rank`, with what else was learnt on the way.
+
+    `thresholds` are those of `entropy-ratio`; `max_units` is the longest `collocation`.
+    """
+    if method not in get_args(Method):
+        raise SettingsError(f"method must be one of {', '.join(get_args(Method))}, got {method!r}")
+    if min_count < 1:
+        raise SettingsError(f"min_count must be at least 1, got {min_count}")
+    if not 2 <= max_units <= MAX_UNITS:
+        raise SettingsError(f"max_units must be from 2 to {MAX_UNITS}, got {max_units}")
+    grams = count_ngrams(corpus, min_count)
+    if method == "collocation":
+        scores, accepted = classic.by_collocation(grams, max_units)
+    else:
+        scores, accepted = classic.by_entropy_ratio(grams, corpus.total, thresholds)
+    rows = possible_words(corpus, grams)
+    if not everything:
+        rows = rows[accepted[rows] | (scores[rows] >= (np.inf if floor is None else floor))]
+    found = locate(corpus, grams, rows)
+    found = found.select(np.flatnonzero([not corpus.base.knows(key) for key in found.keys]))
+    joints = weakest_joints(grams, found.rows, corpus.total)
+    usage = measure_usage(found)
+    words = [
+        Word(
+            word=spellings[0],
+            key=found.keys[at],
+            count=int(found.counts[at]),
+            documents=int(usage.documents[at]),
+            score=round(float(scores[row]), 4),
+            proposed=bool(accepted[row]),
+            pmi=round(float(joints.pmi[at]), 4),
+            left_entropy=round(float(grams.left.entropy[row]), 4),
+            right_entropy=round(float(grams.right.entropy[row]), 4),
+            left_ratio=round(float(joints.left_ratio[at]), 4),
+            right_ratio=round(float(joints.right_ratio[at]), 4),
+            category="new",
+            language="zh",
+            pos="n",
+            spellings=spellings,
+            contexts=int(usage.contexts[at]),
+            sources=int(usage.sources[at]),
+            days=int(usage.days[at]),
+        )
+        for at, (row, spellings) in enumerate(zip(found.rows, find_spellings(found), strict=True))
+    ]
+    words.sort(key=lambda word: (-word.score, word.key))
+    return Ranking(words, grams.min_count, [])
+
+
+def rank(
+    corpus: Corpus,
+    *,
+    method: Method = "ranker",
+    min_count: int = 5,
+    everything: bool = False,
+    floor: float | None = None,
+    thresholds: Thresholds = _PAPERS_THRESHOLDS,
+) -> list[Word]:
+    """The proposed words, best first, ties by key.
+
+    `everything` adds every other ranked candidate; `floor` adds only those whose `score` and
+    `term_score` sum to at least that.
+    """
+    return survey(
+        corpus,
+        method=method,
+        min_count=min_count,
+        everything=everything,
+        floor=floor,
+        thresholds=thresholds,
+    ).words
+
+
+def discover(
+    texts: Iterable[str | Document],
+    *,
+    method: Method = "ranker",
+    min_count: int = 5,
+    dictionary: Iterable[str | Entry] = (),
+    everything: bool = False,
+) -> list[Word]:
+    """Find the words in `texts` that neither jieba nor `dictionary` knows, best first.
+
+    Each text is one document. A word must occur `min_count` times, not counting repeated
+    sentences. `everything` also returns the candidates that were ranked but not proposed.
+    """
+    if isinstance(texts, str | Document):
+        texts = [texts]
+    if isinstance(dictionary, str):
+        dictionary = [dictionary]
+    base = BaseDictionary(Entry(e) if isinstance(e, str) else e for e in dictionary)
+    documents = (Document(text) if isinstance(text, str) else text for text in texts)
+    # Any date a document carries is in the past of this clock, and so is kept as given.
+    corpus = build_corpus(documents, base, now=2**40)
+    return rank(corpus, method=method, min_count=min_count, everything=everything)
