@@ -1,8 +1,34 @@
+import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from fastapi.testclient import TestClient
+from hypothesis import settings as hypothesis_settings
 
+from tests.support.redis_server import TOOLS, redis_server
+from wordtide.settings import Settings
+from wordtide.storage.bases import BaseStore
+from wordtide.storage.database import connect
 from wordtide.text.base import BaseDictionary
+from wordtide_service.api.app import create_app
+from wordtide_service.cli import main
+from wordtide_workers.context import Context, current
+from wordtide_workers.ingest import base_store
+from wordtide_workers.runner import score_lease
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'redis-server' / 'bin'}"
+
+
+class Clock:
+    """Stands still until a test sets `now`."""
+
+    now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +43,47 @@ def shared():
 @pytest.fixture(scope="session")
 def base():
     return BaseDictionary()
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    with redis_server() as url:
+        yield url
+
+
+@pytest.fixture
+def settings(redis_url, tmp_path):
+    """Override this fixture in a module to change what `context` is given."""
+    return Settings(redis_url=redis_url, data_dir=tmp_path / "data")
+
+
+@pytest.fixture
+def context(settings, base):
+    """An empty, real Redis and a still clock. Jobs can be called directly, as the lease holder."""
+    database = connect(settings)
+    context = Context(settings, database, Clock())
+    BaseStore(database).request(base)
+    context.shared(base_store)._loaded = [base]
+    context.shared(score_lease).hold()
+    token = current.set(context)
+    yield context
+    current.reset(token)
+    context.stopping.set()
+    database.redis.flushall()
+    database.redis.close()
+
+
+@pytest.fixture
+def api(context):
+    with TestClient(create_app(context), base_url="http://127.0.0.1") as client:
+        yield client
+
+
+@pytest.fixture
+def cli(context, tmp_path, monkeypatch):
+    """Run a `wordtide` command in this process, against `context`'s Redis."""
+    monkeypatch.chdir(tmp_path)
+    runner = CliRunner(env={"WORDTIDE_REDIS_URL": context.settings.redis_url})
+    return lambda *arguments, **options: runner.invoke(
+        main, list(map(str, arguments)), catch_exceptions=False, **options
+    )

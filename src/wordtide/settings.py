@@ -17,6 +17,8 @@ from wordtide.errors import SettingsError
 from wordtide.words import Method
 
 DEFAULT_FILE = Path("wordtide.toml")
+# Names the open file through which a supervisor hands its settings to its children.
+SETTINGS_DESCRIPTOR = "WORDTIDE_SETTINGS_DESCRIPTOR"
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _Positive = Annotated[int, Meta(ge=1)]
 

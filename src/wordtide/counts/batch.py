@@ -1,9 +1,10 @@
 """A batch: some documents' text, and the counts that one base dictionary makes of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from wordtide.text.folding import fold
 from wordtide.text.kinds import Kind, measure
 from wordtide.text.sentences import SENTENCE_END, mark_sentences
 
-# Large enough that fixed costs vanish; small enough that its arrays stay in the processor's cache
-# and its units can be numbered in 16 bits.
+# Large enough that fixed costs vanish; small enough that its units are numbered in 16 bits.
 BATCH_CHARACTERS = 500_000
+
+# Text is cut a few whole sentences at a time: the strings are then numbered while still in cache.
+_PIECE = re.compile(r"(?s:.{1,2000})[^\n]*")
 
 END = 0
 """The id of the sentence end, in every vocabulary. In a bigram table it is any boundary."""
@@ -127,6 +130,26 @@ def join_texts(parts: Sequence[Texts]) -> Texts:
     )
 
 
+def select_texts(texts: Texts, rows: Ints) -> Texts:
+    """The documents at these ascending rows."""
+    if len(rows) == len(texts.keys):
+        return texts
+    text = texts.text
+    ends = np.cumsum(texts.lengths, dtype=np.int64)[rows]
+    spans = map(slice, (ends - texts.lengths[rows]).tolist(), ends.tolist())
+    used, sources = np.unique(texts.sources[rows], return_inverse=True)
+    return Texts(
+        utf16="".join(map(text.__getitem__, spans)).encode("utf-16-le"),
+        lengths=texts.lengths[rows],
+        keys=texts.keys[rows],
+        times=texts.times[rows],
+        dated=texts.dated[rows],
+        source_names=[texts.source_names[source] for source in used.tolist()],
+        sources=sources,
+        urls=[texts.urls[row] for row in rows.tolist()],
+    )
+
+
 def bigram_keys(sequence: Ints, is_word: Bools, radix: int) -> Ints:
     """`left * radix + right` for the adjacent units of whole sentences, boundaries as `END`."""
     right = (np.arange(len(is_word)) * is_word).take(sequence)
@@ -136,9 +159,10 @@ def bigram_keys(sequence: Ints, is_word: Bools, radix: int) -> Ints:
 
 
 def count_texts(texts: Texts, base: BaseDictionary) -> Batch:
-    units = base.cut(mark_sentences(fold(texts.text)))
+    pieces = _PIECE.findall(mark_sentences(fold(texts.text)))
     ids: defaultdict[str, int] = defaultdict(count(END + 1).__next__, {SENTENCE_END: END})
-    sequence = np.fromiter(map(ids.__getitem__, units), np.intp, len(units))
+    units = chain.from_iterable(map(base.cut, pieces))
+    sequence = np.fromiter(map(ids.__getitem__, units), np.intp)
     vocabulary = list(ids)
     kinds, _ = measure(vocabulary)
     keys, bigram_counts = tally(bigram_keys(sequence, kinds != Kind.BOUNDARY, len(vocabulary)))

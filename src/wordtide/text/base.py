@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
-import rjieba
 from xxhash import xxh3_64
 
 from wordtide.text.folding import fold, fold_table, from_codes, to_codes
@@ -64,7 +64,9 @@ class BaseDictionary:
         return digest.hexdigest()
 
     @cached_property
-    def _tokenizer(self) -> "rjieba.Jieba":
+    def _tokenizer(self) -> Any:
+        import rjieba  # Importing it loads a dictionary, which a fingerprint does not need.
+
         tokenizer = rjieba.Jieba()
         for entry in _respelt_by_folding():
             if not tokenizer.has_word(entry.word):

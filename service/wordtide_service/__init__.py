@@ -1,0 +1,1 @@
+"""The command line, the supervisor, the HTTP API and the dashboard."""

@@ -1,0 +1,3 @@
+from wordtide_service.cli import main
+
+main(prog_name="wordtide")

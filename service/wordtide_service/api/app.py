@@ -1,0 +1,70 @@
+"""The application: its routes, and how failures become responses."""
+
+import socket
+from importlib.metadata import version
+from threading import Thread
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from redis import RedisError
+
+from wordtide.errors import BackpressureError, NotFoundError, StorageError, WordtideError
+from wordtide_service.api import documents, proposals, system, words
+from wordtide_service.api.dependencies import Problem
+from wordtide_service.api.guard import Guard
+from wordtide_service.api.live import LiveWindow
+from wordtide_workers.context import Context
+
+ROUTERS = (
+    proposals.router,
+    words.router,
+    documents.router,
+    system.router,
+)
+_RETRY = {"Retry-After": "5"}
+
+
+def _problem(_: Request, error: Exception) -> JSONResponse:
+    match error:
+        case RequestValidationError():
+            first = error.errors()[0]
+            return JSONResponse({"detail": f"{first['loc'][-1]!s:.80}: {first['msg']}"}, 422)
+        case RedisError():
+            return JSONResponse({"detail": "Redis is unavailable or full"}, 503, _RETRY)
+        case StorageError():
+            return JSONResponse({"detail": str(error)}, 503, _RETRY)
+        case BackpressureError():
+            return JSONResponse({"detail": str(error)}, 429, _RETRY)
+    return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+
+
+def create_app(context: Context) -> FastAPI:
+    app = FastAPI(
+        title="Wordtide",
+        version=version("wordtide"),
+        description="With WORDTIDE_TOKEN set, writes need `Authorization: Bearer <token>`.",
+        # FastAPI's own pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+    )
+    app.state.context = context
+    for router in ROUTERS:
+        app.include_router(router)
+    for kind in (WordtideError, RedisError, RequestValidationError):
+        app.add_exception_handler(kind, _problem)
+    app.add_middleware(Guard, token=context.settings.token)
+    return app
+
+
+def serve_until_stopped(context: Context, listener: socket.socket) -> None:
+    Thread(target=context.shared(LiveWindow).follow, args=[context.stopping], daemon=True).start()
+    config = uvicorn.Config(
+        create_app(context), log_config=None, access_log=False, timeout_graceful_shutdown=2
+    )
+    try:
+        uvicorn.Server(config).run([listener])
+    finally:
+        context.stopping.set()

@@ -1,0 +1,40 @@
+"""Status, probes and metrics."""
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+
+from wordtide.errors import StorageError
+from wordtide.storage.totals import window_totals
+from wordtide_service.api.dependencies import AppContext
+from wordtide_service.metrics import RedisCollector
+from wordtide_service.status import Status, read_status
+
+router = APIRouter(tags=["system"])
+
+
+@router.get("/api/status")
+def status(context: AppContext) -> Status:
+    """The window, the queue and the last scoring cycle."""
+    return read_status(context)
+
+
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    """The server is alive, whatever the state of Redis."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz")
+def ready(context: AppContext) -> dict[str, str]:
+    """Redis answers, and the scheduler has set it up."""
+    if not window_totals(context.database).base:
+        raise StorageError("waiting for the scheduler to start")
+    return {"status": "ok"}
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(context: AppContext) -> Response:
+    """Prometheus metrics for every process."""
+    registry = CollectorRegistry()
+    registry.register(RedisCollector(context))
+    return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

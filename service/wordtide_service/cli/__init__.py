@@ -1,0 +1,73 @@
+"""The `wordtide` command. A command's module is imported only when it is run."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from wordtide.errors import WordtideError
+
+# Read when NumPy loads. Our matrices are small: more threads would mostly spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# Section, then command: the module in this package that defines it, and its line in --help.
+COMMANDS = {
+    "Running": {
+        "run": ("daemon", "Run everything on this machine: Redis, workers and HTTP."),
+        "serve": ("daemon", "Run only the HTTP API and dashboard."),
+        "worker": ("daemon", "Run only workers."),
+        "scheduler": ("daemon", "Run only the scheduler."),
+        "status": ("status", "Show the window, the queue and the last cycle."),
+    },
+    "Sources": {
+        "ingest": ("ingest", "Add files to the running system."),
+    },
+    "Words": {
+        "proposals": ("proposals", "List the words that the last cycle proposed."),
+    },
+    "Dictionaries": {},
+    "Without a daemon": {
+        "discover": ("discover", "Find the new words in files."),
+    },
+}
+_MODULES = {name: module for group in COMMANDS.values() for name, (module, _) in group.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(
+            import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, group in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), line) for name, (_, line) in group.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except WordtideError as error:
+            raise click.ClickException(str(error)) from error
+        except Exception as error:
+            # Checked by module, because importing redis here would slow every command.
+            if type(error).__module__ == "redis.exceptions":
+                raise click.ClickException(f"Redis failed: {error}") from error
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--config", type=Path, metavar="FILE", help="Settings.  [default: wordtide.toml]")
+@click.version_option(package_name="wordtide")
+def main(config: Path | None) -> None:
+    """Find new Chinese words in news and forums, and keep segmenter dictionaries current."""
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(encoding="utf-8")

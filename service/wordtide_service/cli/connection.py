@@ -1,0 +1,25 @@
+"""How a command reaches the stored data."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from wordtide.errors import StorageError
+from wordtide.settings import Settings
+from wordtide.storage.database import connect
+from wordtide_workers.context import Context
+
+
+@contextmanager
+def stored_data(settings: Settings) -> Iterator[Context]:
+    """The daemon's Redis or, while the daemon is stopped, its private one started for this block."""
+    with ExitStack() as stack:
+        try:
+            database = connect(settings)
+        except StorageError as error:
+            if settings.redis_url or error.__cause__ is None:
+                raise
+            from wordtide_service.private_redis import private_redis
+
+            stack.enter_context(private_redis(settings))
+            database = connect(settings)
+        yield Context(settings, database)

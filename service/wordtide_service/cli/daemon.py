@@ -1,0 +1,133 @@
+"""Commands that run until they are stopped."""
+
+from contextlib import ExitStack
+from threading import Event
+
+import click
+from msgspec.structs import replace
+from wordtide.lexicon.reading import read_base
+
+from wordtide.settings import Settings
+from wordtide.storage.database import connect
+from wordtide_service import supervisor
+from wordtide_service.cli.options import (
+    Command,
+    dictionary_option,
+    method_option,
+    min_count_option,
+    with_storage_settings,
+)
+from wordtide_service.listening import address_of, is_listening, listen
+from wordtide_service.logs import configure_logs
+from wordtide_service.private_redis import locked, private_redis
+from wordtide_workers.context import Context
+from wordtide_workers.jobs import QUEUES
+
+
+def _daemon_options(command: Command) -> Command:
+    for option in (
+        with_storage_settings,
+        click.option("--log-format", type=click.Choice(["text", "json"]), help="[default: text]"),
+        click.option("--window", metavar="DURATION", help="How long text counts.  [default: 30d]"),
+        click.option("--score-interval", metavar="DURATION", help="[default: 60s]"),
+    ):
+        command = option(command)
+    return command
+
+
+def _http_options(command: Command) -> Command:
+    command = click.option("--port", type=int, help="[default: 8750]")(command)
+    return click.option("--host", help="[default: 127.0.0.1]")(command)
+
+
+def _worker_options(command: Command) -> Command:
+    workers = click.option("--workers", type=int, help="Counting processes.  [default: 1]")
+    return workers(method_option(min_count_option(command)))
+
+
+def _start(settings: Settings) -> Context:
+    configure_logs(settings.log_format)
+    return Context(settings, connect(settings))
+
+
+def _worker_commands(settings: Settings, queues: tuple[str, ...]) -> list[list[str]]:
+    copies = {"ingest": settings.workers}
+    return [["worker", "--queue", q] for q in queues for _ in range(copies.get(q, 1))]
+
+
+@click.command()
+@click.option("--demo", is_flag=True, help="Read a built-in sample, in a data folder of its own.")
+@_http_options
+@_worker_options
+@dictionary_option
+@_daemon_options
+def run(settings: Settings, demo: bool) -> None:
+    """Run everything on this machine: Redis, the workers, the scheduler and HTTP."""
+    configure_logs(settings.log_format)
+    with ExitStack() as stack:
+        if demo:
+            from wordtide_service.demo import demo_settings
+
+            settings = stack.enter_context(demo_settings(settings))
+        busy = f"another Wordtide is already running on {settings.data_dir}"
+        stack.enter_context(locked(settings.data_dir / "lock", 0, busy))
+        with listen(settings) as probe:
+            settings = replace(settings, port=probe.getsockname()[1])
+        read_base(settings.dictionaries)
+        stopping = supervisor.stop_on_signals(Event())
+        if settings.redis_url:
+            connect(settings).redis.close()
+        redis = [] if settings.redis_url else [stack.enter_context(private_redis(settings))]
+        commands = [["scheduler"], ["serve"], *_worker_commands(settings, QUEUES)]
+        children = [*redis, *stack.enter_context(supervisor.parts(settings, commands))]
+        supervisor.supervise(children, lambda: stopping.is_set() or is_listening(settings))
+        if not stopping.is_set():
+            click.echo(f"Wordtide is running at {address_of(settings)} (Ctrl-C stops it)")
+        supervisor.supervise(children, stopping.is_set)
+
+
+@click.command()
+@_http_options
+@_daemon_options
+def serve(settings: Settings) -> None:
+    """Run the HTTP API, the dashboard and the metrics endpoint."""
+    from wordtide_service.api.app import serve_until_stopped
+
+    with listen(settings) as socket:
+        serve_until_stopped(_start(settings), socket)
+
+
+@click.command()
+@click.option(
+    "--queue",
+    "queues",
+    type=click.Choice(QUEUES),
+    multiple=True,
+    help="Work on this queue only. Repeatable.  [default: all]",
+)
+@_worker_options
+@_daemon_options
+def worker(settings: Settings, queues: tuple[str, ...]) -> None:
+    """Run workers, a process for each queue. One scorer works at a time; others stand by."""
+    from wordtide_workers.runner import run_worker
+
+    context = _start(settings)
+    commands = _worker_commands(settings, queues or QUEUES)
+    if len(commands) == 1:
+        run_worker(context, queues[0])
+        return
+    stopping = supervisor.stop_on_signals(context.stopping)
+    with supervisor.parts(settings, commands) as children:
+        supervisor.supervise(children, stopping.is_set)
+
+
+@click.command()
+@dictionary_option
+@_daemon_options
+def scheduler(settings: Settings) -> None:
+    """Run the scheduler. Its feeds and dictionaries become those of the whole system."""
+    from wordtide_workers.scheduler import Scheduler
+
+    context = _start(settings)
+    supervisor.stop_on_signals(context.stopping)
+    Scheduler(context).run()

@@ -1,0 +1,38 @@
+"""Wall time that does not follow a sudden jump of the system clock."""
+
+import time
+from collections.abc import Callable
+
+# Smaller differences are ordinary corrections, and are followed at once.
+JUMP_SECONDS = 60
+# A jump that lasts this long was a correction too.
+TRUST_AFTER_SECONDS = 3600
+
+
+def _elapsed() -> float:
+    """On Linux, only the boot clock goes on while the machine sleeps."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+
+
+class SteadyClock:
+    """A clock set a year ahead by mistake would otherwise expire the whole window."""
+
+    def __init__(
+        self, wall: Callable[[], float] = time.time, elapsed: Callable[[], float] = _elapsed
+    ) -> None:
+        self._wall = wall
+        self._elapsed = elapsed
+        self._offset = wall() - elapsed()
+        self._jumped_at: float | None = None
+
+    def __call__(self) -> float:
+        elapsed = self._elapsed()
+        offset = self._wall() - elapsed
+        if self._jumped_at is None:
+            self._jumped_at = elapsed
+        if (
+            abs(offset - self._offset) < JUMP_SECONDS
+            or elapsed - self._jumped_at > TRUST_AFTER_SECONDS
+        ):
+            self._offset, self._jumped_at = offset, None
+        return elapsed + self._offset

@@ -1,0 +1,69 @@
+"""What the last scoring cycle found. It is replaced whole, so no reader sees half a cycle."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import msgspec
+import zstandard
+
+from wordtide.storage.database import Database
+from wordtide.storage.lease import Lease
+from wordtide.storage.totals import from_hash
+from wordtide.words import Word
+
+
+@dataclass(frozen=True)
+class Cycle:
+    id: str = ""
+    """Changes only when the words were scored afresh."""
+    finished: float = 0.0
+    """Unix seconds; 0 before the first cycle."""
+    duration_seconds: float = 0.0
+    revision: int = 0
+    """The window's, when it was scored."""
+    documents: int = 0
+    proposals: int = 0
+    min_count: int = 0
+    """Above the setting when the cap on candidates raised it."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    cycle_id: str = ""
+    words: dict[str, Word] = field(default_factory=dict)
+    """By key, best first: the proposed, and the others that came close."""
+
+
+class CycleStore:
+    def __init__(self, database: Database) -> None:
+        self._redis = database.redis
+        self._cycle = database.key("score", "cycle")
+        self._words = database.key("score", "words")
+        self._cached = Scored()
+
+    def publish(self, lease: Lease, cycle: Cycle, words: Sequence[Word] | None) -> None:
+        """With no words, the last cycle's still stand."""
+        blob = None if words is None else zstandard.compress(msgspec.msgpack.encode(words), 1)
+
+        def write(pipeline: Any) -> None:
+            pipeline.hset(self._cycle, mapping=asdict(cycle))
+            if blob:
+                pipeline.set(self._words, blob)
+
+        lease.commit(write)
+
+    def cycle(self) -> Cycle:
+        return from_hash(self._redis.hgetall(self._cycle), Cycle)
+
+    def scored(self) -> Scored:
+        """The same object until another cycle is scored."""
+        if self.cycle().id != self._cached.cycle_id:
+            cycle_id, blob = (
+                self._redis.pipeline().hget(self._cycle, "id").get(self._words).execute()
+            )
+            words = (
+                msgspec.msgpack.decode(zstandard.decompress(blob), type=list[Word]) if blob else []
+            )
+            self._cached = Scored((cycle_id or b"").decode(), {word.key: word for word in words})
+        return self._cached

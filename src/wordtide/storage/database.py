@@ -1,0 +1,96 @@
+"""The connection to Redis, and the checks that make it safe to keep data there."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import redis
+from xxhash import xxh3_64_hexdigest
+
+from wordtide.errors import BackpressureError, SettingsError, StorageError
+from wordtide.settings import Settings
+
+FORMAT_VERSION = 1
+OLDEST_REDIS = (6, 2)
+# The kernel allows 104 to 108 bytes.
+_LONGEST_SOCKET_PATH = 100
+
+
+class Database:
+    """A Redis client and the prefix of every key that is ours."""
+
+    def __init__(self, url: str, prefix: str) -> None:
+        self.url = url
+        self.prefix = prefix
+        # Typed as Any: redis-py's hints make every reply "a value or an awaitable".
+        self.redis: Any = self.new_client()
+
+    def new_client(self) -> redis.Redis:
+        """Made from a URL, a client does not retry, so no command is applied twice."""
+        return redis.Redis.from_url(self.url, socket_timeout=20, socket_connect_timeout=3)
+
+    def key(self, *parts: str) -> str:
+        return ":".join((self.prefix, *parts))
+
+    def memory(self) -> tuple[int, int]:
+        """Bytes in use, and `maxmemory` or 0."""
+        info = self.redis.info("memory")
+        return info["used_memory"], info.get("maxmemory", 0)
+
+    def require_room(self, share: float) -> None:
+        """Stop taking text short of `maxmemory`, so that decisions still commit."""
+        used, limit = self.memory()
+        if limit and used > limit * share:
+            raise BackpressureError(
+                f"Redis uses {used / limit:.0%} of its maxmemory; raise that or shorten the window"
+            )
+
+
+def private_socket(data_dir: Path) -> Path:
+    """Where the private Redis of this data folder listens."""
+    socket = data_dir.resolve() / "redis" / "redis.sock"
+    if len(bytes(socket)) <= _LONGEST_SOCKET_PATH:
+        return socket
+    folder = f"wordtide-{os.getuid()}-{xxh3_64_hexdigest(bytes(socket))}"
+    return Path(tempfile.gettempdir(), folder, "redis.sock")
+
+
+def connect(settings: Settings) -> Database:
+    """Reach Redis, and refuse one that would lose our data or holds a newer format of it."""
+    url = settings.redis_url or f"unix://{quote(str(private_socket(settings.data_dir)))}"
+    try:
+        database = Database(url, settings.key_prefix)
+        address = urlsplit(url).netloc.rpartition("@")[2] or urlsplit(url).path
+    except ValueError as error:
+        raise SettingsError(
+            "redis_url must look like redis://host:6379/0, rediss://host or unix:///path"
+        ) from error
+    try:
+        _check(database, address)
+    except redis.RedisError as error:
+        if settings.redis_url:
+            raise StorageError(f"cannot use Redis at {address}: {error}") from error
+        raise StorageError(
+            f"Wordtide is not running on {settings.data_dir}; start it with `wordtide run`"
+        ) from error
+    return database
+
+
+def _check(database: Database, address: str) -> None:
+    info = database.redis.info()
+    if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
+        raise StorageError(f"Redis at {address} is {info['redis_version']}; 6.2 or later is needed")
+    if info.get("maxmemory") and info["maxmemory_policy"].startswith("allkeys"):
+        raise StorageError(
+            f"Redis at {address} may evict decisions; set its maxmemory-policy to noeviction"
+        )
+    stored = database.redis.get(database.key("format"))
+    if stored is None:
+        database.redis.set(database.key("format"), FORMAT_VERSION, nx=True)
+    elif stored != str(FORMAT_VERSION).encode():
+        raise StorageError(
+            f"Redis at {address} holds format {stored.decode(errors='replace')}, newer than this "
+            f"release's {FORMAT_VERSION}; upgrade Wordtide. Nothing was changed"
+        )

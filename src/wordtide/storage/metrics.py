@@ -1,0 +1,55 @@
+"""Counters that every process adds to. They live in Redis, so they do not grow with processes."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from wordtide.storage.database import Database
+
+DURATION_BUCKETS_SECONDS = (0.05, 0.25, 1.0, 2.5, 10.0, 30.0, 120.0, float("inf"))
+
+
+@dataclass(frozen=True)
+class Counter:
+    help: str
+    label: str = ""
+    values: tuple[str, ...] = ("",)
+    """The label's values, so that each is exported from zero."""
+
+
+COUNTERS = {
+    "documents": Counter("Documents counted."),
+    "characters": Counter("Characters counted."),
+    "duplicates": Counter("Documents skipped because they had been delivered before."),
+    "late_documents": Counter("Documents skipped because they were older than the window."),
+    "capped_documents": Counter("Documents that left early because the window was at its cap."),
+    "refused_documents": Counter("Documents turned away because the queue or Redis was full."),
+    "job_failures": Counter("Jobs that raised.", "queue", ("poll", "ingest", "score", "alerts")),
+}
+DURATIONS = {
+    "cycle_duration_seconds": "Time taken by scoring cycles in which the window had changed.",
+}
+
+
+class MetricStore:
+    def __init__(self, database: Database) -> None:
+        self._redis = database.redis
+        self._key = database.key("metrics")
+
+    def increment(self, name: str, label: str = "", amount: float = 1) -> None:
+        self.add({f"{name}:{label}" if label else name: amount})
+
+    def observe(self, name: str, seconds: float) -> None:
+        bucket = bisect_left(DURATION_BUCKETS_SECONDS, seconds)
+        self.add({f"{name}:{bucket}": 1, f"{name}:sum": seconds})
+
+    def add(self, amounts: Mapping[str, float]) -> None:
+        """Add to several fields, each `name` or `name:label`, in one round trip."""
+        pipeline = self._redis.pipeline(transaction=False)
+        for field, amount in amounts.items():
+            if amount:
+                pipeline.hincrbyfloat(self._key, field, amount)
+        pipeline.execute()
+
+    def read(self) -> dict[str, float]:
+        return {name.decode(): float(n) for name, n in self._redis.hgetall(self._key).items()}

@@ -1,0 +1,46 @@
+"""The stored window, copied into memory and kept up to date."""
+
+from wordtide.counts.corpus import Corpus
+from wordtide.counts.window import Window
+from wordtide.storage.bases import BaseStore
+from wordtide.storage.database import Database
+from wordtide.storage.totals import WindowTotals, window_totals
+from wordtide.storage.window import WindowStore
+from wordtide.text.base import BaseDictionary
+
+
+class WindowMirror:
+    """Loads only what arrived and drops what left. A new one rebuilds from Redis alone."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._store = WindowStore(database)
+        self._bases = BaseStore(database)
+        self._window = Window(BaseDictionary())
+        self._corpus: Corpus | None = None
+        self.totals = WindowTotals()
+        """Those of the corpus last returned."""
+
+    def corpus(self) -> Corpus:
+        """The same object for as long as the stored window is unchanged."""
+        if self._corpus is None or window_totals(self._database) != self.totals:
+            self._corpus = None
+            while (totals := self._synchronise()) is None:
+                pass
+            self._corpus, self.totals = self._window.corpus(), totals
+        return self._corpus
+
+    def _synchronise(self) -> WindowTotals | None:
+        """None if a listed batch left, or was compacted, before it could be loaded."""
+        totals, batches = self._store.listing()
+        if totals.base and (base := self._bases.load(totals.base)) is not self._window.base:
+            self._window = Window(base)
+        for batch_id in self._window.batch_ids - {batch.id for batch in batches}:
+            self._window.remove(batch_id)
+        for stored in batches:
+            if stored.id not in self._window.batch_ids:
+                batch = self._store.load(stored.id, totals.base)
+                if batch is None:
+                    return None
+                self._window.add(stored.id, batch)
+        return totals

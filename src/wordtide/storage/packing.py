@@ -1,0 +1,33 @@
+"""Dataclasses and arrays as MessagePack in zstd. Nothing is pickled."""
+
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+import zstandard
+
+T = TypeVar("T")
+
+
+def pack(value: object) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(value, enc_hook=_encode_array), 3)
+
+
+def unpack(blob: bytes, kind: type[T]) -> T:
+    return msgspec.msgpack.decode(zstandard.decompress(blob), type=kind, dec_hook=_decode_array)
+
+
+def _encode_array(array: Any) -> tuple[str, str, bytes]:
+    """A one-dimensional array, narrowed and with its bytes in planes, which compress best."""
+    stored = array.dtype
+    if stored.kind in "iu" and array.min(initial=0) >= 0:
+        stored = np.min_scalar_type(array.max(initial=0))
+    stored = stored.newbyteorder("<")
+    planes = array.astype(stored).view(np.uint8).reshape(-1, stored.itemsize).T
+    return array.dtype.name, stored.str, planes.tobytes()
+
+
+def _decode_array(_: type, encoded: Any) -> Any:
+    name, stored, data = encoded
+    planes = np.frombuffer(data, np.uint8).reshape(np.dtype(stored).itemsize, -1)
+    return np.stack(list(planes), axis=1).view(stored).ravel().astype(name, copy=False)

@@ -1,0 +1,33 @@
+"""What a job works with. A worker sets it once, so jobs take no arguments and load nothing twice."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any, TypeVar
+
+from wordtide.clock import SteadyClock
+from wordtide.settings import Settings
+from wordtide.storage.database import Database
+
+T = TypeVar("T")
+
+
+@dataclass
+class Context:
+    settings: Settings
+    database: Database
+    clock: Callable[[], float] = field(default_factory=SteadyClock)
+    stopping: Event = field(default_factory=Event)
+    """Set when the process is asked to stop. A job that drains a backlog checks it."""
+    _shared: dict[object, Any] = field(default_factory=dict)
+
+    def shared(self, make: Callable[["Context"], T]) -> T:
+        """The one `make(self)` of this process: state that outlives a job or a request."""
+        if make not in self._shared:
+            self._shared.setdefault(make, make(self))
+        made: T = self._shared[make]
+        return made
+
+
+current: ContextVar[Context] = ContextVar("context")

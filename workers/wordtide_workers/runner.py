@@ -1,0 +1,117 @@
+"""One RQ worker on one queue, which outlasts outages of Redis and jobs that fail."""
+
+import logging
+import signal
+from contextlib import suppress
+from threading import Thread
+from types import FrameType
+from typing import Any
+
+import structlog
+from redis import RedisError
+from rq import SimpleWorker
+from rq.job import Job as RQJob
+from rq.serializers import JSONSerializer
+from rq.worker.base import StopRequested
+
+from wordtide.errors import WordtideError
+from wordtide.storage.lease import LEASE_SECONDS, Lease
+from wordtide.storage.metrics import MetricStore
+from wordtide_workers.context import Context, current
+from wordtide_workers.jobs import Job, open_queue
+
+log = structlog.get_logger()
+# The scheduler reissues a failed job at once. This keeps one that always fails from spinning.
+PAUSE_AFTER_FAILURE_SECONDS = 2
+
+
+class _OwnJob(RQJob):
+    def perform(self) -> Any:
+        # RQ would call any importable function that was named in Redis.
+        if self.func_name not in {job.function for job in Job} or self.args or self.kwargs:
+            raise WordtideError(f"refused a job that is not Wordtide's: {self.func_name}")
+        return super().perform()
+
+
+class _Worker(SimpleWorker):
+    """It does not fork, so the dictionary and the window are loaded once."""
+
+    max_connection_wait_time = 2.0
+
+    def subscribe(self) -> None:
+        """No remote commands are used, and their thread delays exit."""
+
+    def _install_signal_handlers(self) -> None:
+        """RQ's own write to Redis, which may be down. `run_worker` installs ours."""
+
+    def handle_exception(self, job: RQJob, *exc_info: Any) -> None:
+        context, error = current.get(), exc_info[1]
+        queue = job.origin.rpartition("-")[2]
+        expected = isinstance(error, WordtideError | RedisError)
+        log.error("job_failed", queue=queue, error=str(error), exc_info=None if expected else error)
+        with suppress(RedisError):
+            MetricStore(context.database).increment("job_failures", queue)
+        context.stopping.wait(PAUSE_AFTER_FAILURE_SECONDS)
+
+    def interrupt(self) -> None:
+        """Let a running job return, which it does soon once the context is stopping."""
+        self._stop_requested = True
+        if self.get_state() == "idle":
+            raise StopRequested
+
+
+def score_lease(context: Context) -> Lease:
+    return Lease(context.database)
+
+
+def run_worker(context: Context, queue: str) -> None:
+    """Work until SIGINT or SIGTERM. On the score queue, only while holding the lease."""
+    current.set(context)
+    logging.getLogger("rq").setLevel(logging.CRITICAL)
+    worker: _Worker | None = None
+
+    def stop(_signal: int, _frame: FrameType | None) -> None:
+        if not context.stopping.is_set():
+            context.stopping.set()
+            if worker:
+                worker.interrupt()
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    lease = context.shared(score_lease) if queue == "score" else None
+    if lease:
+        Thread(target=_renew, args=(context, lease), daemon=True).start()
+    while not context.stopping.is_set():
+        try:
+            if lease is None or lease.hold():
+                worker = _new_worker(context, queue)
+                # A scorer comes back after each job, to see that the lease is still its own.
+                worker.work(logging_level="CRITICAL", max_jobs=1 if lease else None)
+                worker = None
+                if lease:
+                    continue
+        except (RedisError, StopRequested) as error:
+            worker = None
+            log.warning("worker_interrupted", queue=queue, error=str(error))
+        context.stopping.wait(1)
+    if lease:
+        with suppress(RedisError):
+            lease.release()
+
+
+def _new_worker(context: Context, queue: str) -> _Worker:
+    # RQ lengthens its client's timeout for blocking reads, which only new connections obey.
+    connection = context.database.new_client()
+    return _Worker(
+        [open_queue(context.database, queue, connection)],
+        connection=connection,
+        serializer=JSONSerializer,
+        job_class=_OwnJob,
+        worker_ttl=45,
+    )
+
+
+def _renew(context: Context, lease: Lease) -> None:
+    while not context.stopping.wait(LEASE_SECONDS / 4):
+        with suppress(RedisError):
+            lease.hold()

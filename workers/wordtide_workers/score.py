@@ -1,0 +1,76 @@
+"""The scoring cycle: rank the window's candidates, act on them, and publish the result."""
+
+import time
+from dataclasses import replace
+from uuid import uuid4
+
+import structlog
+
+from wordtide.counts.corpus import Corpus
+from wordtide.discovery.pipeline import rank
+from wordtide.storage.cycles import Cycle, CycleStore
+from wordtide.storage.metrics import MetricStore
+from wordtide.storage.mirror import WindowMirror
+from wordtide.words import Word
+from wordtide_workers.context import Context, current
+from wordtide_workers.runner import score_lease
+
+log = structlog.get_logger()
+# Candidates that are not proposed are kept from this score up, for explanations and trends.
+KEPT_SCORE = 0.1
+
+
+class Scorer:
+    """Keeps the window and its ranking in memory from one cycle to the next."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._mirror = WindowMirror(context.database)
+        self._corpus: Corpus | None = None
+        self._words: list[Word] = []
+        self._cycle = Cycle()
+
+    def run_cycle(self) -> None:
+        context, started = self._context, time.monotonic()
+        store, lease = CycleStore(context.database), context.shared(score_lease)
+        corpus = self._ranked_corpus()
+
+        # These run in every cycle, and return at once if nothing that they read has changed.
+        # (publishing hook)
+        # (trends hook)
+
+        cycle = replace(self._cycle, finished=context.clock())
+        is_new = store.cycle().id != cycle.id
+        if is_new:
+            cycle = replace(cycle, duration_seconds=round(time.monotonic() - started, 3))
+        store.publish(lease, cycle, self._words if is_new else None)
+        self._cycle = cycle
+        if is_new:
+            MetricStore(context.database).observe("cycle_duration_seconds", cycle.duration_seconds)
+            log.info(
+                "cycle",
+                documents=cycle.documents,
+                proposals=cycle.proposals,
+                seconds=cycle.duration_seconds,
+            )
+
+    def _ranked_corpus(self) -> Corpus:
+        settings, corpus = self._context.settings, self._mirror.corpus()
+        if corpus is not self._corpus:
+            self._corpus = None
+            self._words = rank(
+                corpus, method=settings.method, min_count=settings.min_count, floor=KEPT_SCORE
+            )
+            self._corpus = corpus
+            self._cycle = Cycle(
+                id=uuid4().hex,
+                revision=self._mirror.totals.revision,
+                documents=self._mirror.totals.documents,
+                proposals=sum(word.proposed for word in self._words),
+                min_count=settings.min_count,
+            )
+        return corpus
+
+
+def score_window() -> None:
+    current.get().shared(Scorer).run_cycle()
