@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 
 from tests.support.redis_server import TOOLS, redis_server
@@ -11,7 +10,6 @@ from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
 from wordtide.storage.database import connect
 from wordtide.text.base import BaseDictionary
-from wordtide_service.api.app import create_app
 from wordtide_service.cli import main
 from wordtide_workers.context import Context, current
 from wordtide_workers.ingest import base_store
@@ -75,6 +73,10 @@ def context(settings, base):
 
 @pytest.fixture
 def api(context):
+    from fastapi.testclient import TestClient
+
+    from wordtide_service.api.app import create_app
+
     with TestClient(create_app(context), base_url="http://127.0.0.1") as client:
         yield client
 

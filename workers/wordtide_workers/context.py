@@ -1,4 +1,4 @@
-"""What a job works with. A worker sets it once, so jobs take no arguments and load nothing twice."""
+"""What a job works with. It is set once, so jobs take no arguments and load nothing twice."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

@@ -10,9 +10,9 @@ from typing import Any
 import structlog
 from redis import RedisError
 from rq import SimpleWorker
+from rq.exceptions import StopRequested
 from rq.job import Job as RQJob
 from rq.serializers import JSONSerializer
-from rq.worker.base import StopRequested
 
 from wordtide.errors import WordtideError
 from wordtide.storage.lease import LEASE_SECONDS, Lease

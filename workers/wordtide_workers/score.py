@@ -7,7 +7,7 @@ from uuid import uuid4
 import structlog
 
 from wordtide.counts.corpus import Corpus
-from wordtide.discovery.pipeline import rank
+from wordtide.discovery.pipeline import survey
 from wordtide.storage.cycles import Cycle, CycleStore
 from wordtide.storage.metrics import MetricStore
 from wordtide.storage.mirror import WindowMirror
@@ -58,16 +58,16 @@ class Scorer:
         settings, corpus = self._context.settings, self._mirror.corpus()
         if corpus is not self._corpus:
             self._corpus = None
-            self._words = rank(
+            ranking = survey(
                 corpus, method=settings.method, min_count=settings.min_count, floor=KEPT_SCORE
             )
-            self._corpus = corpus
+            self._corpus, self._words = corpus, ranking.words
             self._cycle = Cycle(
                 id=uuid4().hex,
                 revision=self._mirror.totals.revision,
                 documents=self._mirror.totals.documents,
                 proposals=sum(word.proposed for word in self._words),
-                min_count=settings.min_count,
+                min_count=ranking.min_count,
             )
         return corpus
 

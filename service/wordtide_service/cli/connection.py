@@ -11,7 +11,7 @@ from wordtide_workers.context import Context
 
 @contextmanager
 def stored_data(settings: Settings) -> Iterator[Context]:
-    """The daemon's Redis or, while the daemon is stopped, its private one started for this block."""
+    """The daemon's Redis. While the daemon is stopped, its private one runs for this block."""
     with ExitStack() as stack:
         try:
             database = connect(settings)

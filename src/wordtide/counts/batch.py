@@ -153,7 +153,7 @@ def select_texts(texts: Texts, rows: Ints) -> Texts:
 def bigram_keys(sequence: Ints, is_word: Bools, radix: int) -> Ints:
     """`left * radix + right` for the adjacent units of whole sentences, boundaries as `END`."""
     right = (np.arange(len(is_word)) * is_word).take(sequence)
-    keys = right.copy()
+    keys: Ints = right.copy()
     keys[1:] += right[:-1] * radix
     return keys[keys != 0]
 

@@ -58,7 +58,7 @@ class BaseStore:
         if base.fingerprint != fingerprint:
             raise StorageError(
                 f"the window's base dictionary is {fingerprint} but this installation's is "
-                f"{base.fingerprint}; install the scheduler's versions of Wordtide, jieba and OpenCC"
+                f"{base.fingerprint}; use the scheduler's versions of Wordtide, jieba and OpenCC"
             )
         # A recount uses two at once.
         self._loaded = [base, *self._loaded[:1]]

@@ -44,7 +44,8 @@ local now = redis.call('TIME')[1]
 local claimed, size = {}, 0
 local again = redis.call('ZRANGEBYSCORE', due, 1, now, 'LIMIT', 0, 1)
 -- A parcel that was claimed before goes alone, so that a bad one takes no other with it.
-for _, id in ipairs(#again > 0 and again or redis.call('ZRANGEBYSCORE', due, 0, 0, 'LIMIT', 0, 500)) do
+local ids = #again > 0 and again or redis.call('ZRANGEBYSCORE', due, 0, 0, 'LIMIT', 0, 500)
+for _, id in ipairs(ids) do
   size = size + string.match(id, '%d+$')
   if #claimed > 0 and size > tonumber(ARGV[1]) then break end
   if #again > 0 and redis.call('HINCRBY', tries, id, 1) >= tonumber(ARGV[3]) then

@@ -89,7 +89,7 @@ end
 @dataclass(frozen=True, slots=True)
 class StoredBatch:
     id: str
-    """ "unique:documents:characters" """
+    """A random part, its documents and its characters, between colons."""
     bucket: int
 
     @property
@@ -122,7 +122,7 @@ class WindowStore:
         return unseen
 
     def commit(self, batches: Sequence[tuple[int, Batch]], base: str) -> list[bool]:
-        """Store each bucket's batch with its marks, unless one is marked or the base has changed."""
+        """Store each bucket's batch and its marks, unless one is set or the base has changed."""
         pipeline = self._redis.pipeline(transaction=False)
         for bucket, batch in batches:
             self._run(_COMMIT, base, _marks(batch.texts.keys), *_row(bucket, batch), on=pipeline)
