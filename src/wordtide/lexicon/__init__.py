@@ -1,0 +1,1 @@
+"""The published dictionary: what enters it, its versions, and its exports."""

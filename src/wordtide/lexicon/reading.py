@@ -1,0 +1,91 @@
+"""Users' dictionaries and word lists, in jieba's format: `word[ frequency][ tag]`."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wordtide.errors import InputError
+from wordtide.sources.decoding import detect_codec, is_garbled
+from wordtide.text.base import BaseDictionary, Entry
+
+# jieba's largest dictionary, of 584,000 words, is 8.6 MB.
+MAX_FILE_BYTES = 100_000_000
+MAX_LINE_CHARACTERS = 200
+
+_HEAD_BYTES = 128 * 1024
+_TAG = re.compile(r"[A-Za-z][A-Za-z_]{0,19}")
+_FREQUENCY = re.compile(r"\d{1,12}")
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+# A spreadsheet's row: a word, then cells that are empty, numbers or tags.
+_CELLS = re.compile(r'"?([^,;"]+)"?((?:[,;] ?"?[-\w.]*"?)+)', re.ASCII)
+_HEADINGS = {"word", "words", "词语", "詞語", "词条", "詞條"}
+
+
+def read_base(paths: Sequence[Path]) -> BaseDictionary:
+    """jieba's dictionary plus these files. Of two lines for one word, the later counts."""
+    return BaseDictionary(entry for path in paths for entry in read_entries(path))
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """A line that jieba would silently take for one long word is refused, with its number."""
+    entries = []
+    for number, line in _lines(path):
+        try:
+            entries.append(_parse(line))
+        except ValueError as error:
+            raise InputError(f"{path}:{number}: {error}") from error
+    return entries
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path}: a dictionary may hold at most {MAX_FILE_BYTES // 10**6} MB")
+    text = io.TextIOWrapper(io.BytesIO(data), detect_codec(data[:_HEAD_BYTES]), "replace").read()
+    if "\0" in text or is_garbled(text):
+        raise InputError(f"{path}: not readable as text; save it as plain text in UTF-8")
+    first = True
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files that were joined end to end carry a byte-order mark in the middle.
+        line = line.strip().strip("\ufeff\u200b\x1a").strip()
+        if not line.strip(",;") or line.startswith("#"):
+            continue
+        if not (first and re.split(r"[\s,;]", line)[0].strip('"').lower() in _HEADINGS):
+            yield number, line
+        first = False
+
+
+def _parse(line: str) -> Entry:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise ValueError(f"a line holds one word, in at most {MAX_LINE_CHARACTERS} characters")
+    if "\ufffd" in line:
+        raise ValueError("the line does not decode; save the file in UTF-8")
+    if row := _CELLS.fullmatch(line):
+        line = row[1] + re.sub('[,;"]', " ", row[2])
+    word, *rest = line.split()
+    # Spaces belong to a word such as Star OS, which jieba reads although it cannot join it.
+    while rest and word.isascii() and not _NUMBER.fullmatch(rest[0]) and not _is_short_tag(rest[0]):
+        word += " " + rest.pop(0)
+    match rest:
+        case []:
+            return Entry(word)
+        case [tag] if _TAG.fullmatch(tag):
+            return Entry(word, None, tag.lower())
+        case [frequency] if _FREQUENCY.fullmatch(frequency):
+            return Entry(word, int(frequency))
+        case [frequency, tag] if _FREQUENCY.fullmatch(frequency) and _TAG.fullmatch(tag):
+            return Entry(word, int(frequency), tag.lower())
+        case [tag, frequency, *_] if _TAG.fullmatch(tag) and _FREQUENCY.fullmatch(frequency):
+            raise ValueError(f'the frequency goes before the tag: "{word} {frequency} {tag}"')
+        case [frequency] | [frequency, _] if _NUMBER.fullmatch(frequency):
+            raise ValueError(f'frequency must be a whole number below 10^12, got "{frequency}"')
+    raise ValueError(f'expected a word, then a frequency and a tag if any, got "{line}"')
+
+
+def _is_short_tag(field: str) -> bool:
+    return field == "eng" or (len(field) <= 2 and field.islower())
