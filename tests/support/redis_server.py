@@ -26,3 +26,7 @@ def redis_server(*options):
                 yield f"unix://{socket}"
             finally:
                 server.kill()
+
+
+if __name__ == "__main__":
+    print(f"Tests will start {find_server(TOOLS)}")

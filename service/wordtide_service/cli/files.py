@@ -1,22 +1,39 @@
 """Reading the files named on the command line, with a progress bar."""
 
+import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from wordtide.counts.building import build_corpus
+from wordtide.counts.corpus import Corpus
 from wordtide.documents import Document
+from wordtide.lexicon.reading import read_base
 from wordtide.settings import Settings
-from wordtide.sources.files import read_documents
+from wordtide.sources.files import list_files, read_documents
 from wordtide_service.cli.terminal import progress
+
+# One process reads for all the others, and can keep about this many busy.
+MAX_COUNTING_PROCESSES = 4
 
 
 @contextmanager
 def read_files(
     settings: Settings, files: Sequence[str], column: str | None, encoding: str | None
 ) -> Iterator[Iterator[Document]]:
-    paths = [found for name in files for found in (Path(name), *Path(name).rglob("*"))]
-    size = sum(path.stat().st_size for path in paths if path.is_file())
+    files = list_files(files)
+    size = sum(path.stat().st_size for path in map(Path, files) if path.is_file())
     with progress("Reading", size or None) as advance:
         yield read_documents(
             files, zone=settings.zone, column=column, encoding=encoding, on_bytes=advance
         )
+
+
+def count_files(
+    settings: Settings, files: Sequence[str], column: str | None, encoding: str | None
+) -> Corpus:
+    base = read_base(settings.dictionaries)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with read_files(settings, files, column, encoding) as documents:
+        return build_corpus(documents, base, time.time(), min(cores or 1, MAX_COUNTING_PROCESSES))

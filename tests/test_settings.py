@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import pytest
+
+from wordtide.clock import TRUST_AFTER_SECONDS, SteadyClock
+from wordtide.errors import SettingsError
+from wordtide.settings import load_settings
+
+
+def load(tmp_path, content, flags=None, **environ):
+    path = tmp_path / "wordtide.toml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_settings(path, flags, environ)
+
+
+def test_flags_override_variables_which_override_the_file(tmp_path):
+    content = 'port = 1\nmin_count = 7\nwindow = "2w"'
+    settings = load(tmp_path, content, {"port": 3}, WORDTIDE_PORT="2", WORDTIDE_MIN_COUNT="9")
+    assert (settings.port, settings.min_count, settings.window) == (3, 9, 14 * 86_400)
+
+
+def test_paths_in_the_file_are_relative_to_it(tmp_path):
+    settings = load(tmp_path, 'dictionaries = ["words.txt"]\ndata_dir = "~/tide"')
+    assert settings.dictionaries == (tmp_path / "words.txt",)
+    assert settings.data_dir == Path.home() / "tide"
+
+
+def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
+    content = 'port = 1\n[[feeds]]\nurl = "http://127.0.0.1/a"\nname = "新闻"\ninterval = "5m"\n'
+    assert load(tmp_path, "\ufeff" + content.replace("\n", "\r\n")) == load(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("windw = 3", 'did you mean "window"'),
+        ('window = "soon"', 'window: expected a duration such as "60s"'),
+        ("port = 70000", "port: "),
+        ("min_count = 0", "min_count: "),
+        ('timezone = "Mars"', "timezone must be a name"),
+        ('[[feeds]]\nurl = "u"\nport = 1', "belongs above the first"),
+        ("[[feeds]]\nname = 'x'", "url"),
+        ("window = 30d", "line 1"),
+        ("# 新闻".encode("gbk"), "UTF-8"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, content, message):
+    with pytest.raises(SettingsError, match=message) as caught:
+        load(tmp_path, content)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_bad_variable_is_named(tmp_path):
+    with pytest.raises(SettingsError, match="WORDTIDE_PORT"):
+        load(tmp_path, "", WORDTIDE_PORT="http")
+
+
+def test_the_clock_follows_a_jump_only_once_it_has_lasted():
+    times = {"wall": 1000.0, "elapsed": 0.0}
+    clock = SteadyClock(lambda: times["wall"], lambda: times["elapsed"])
+    times.update(wall=1015.0, elapsed=10.0)
+    assert clock() == 1015
+    times.update(wall=9e8, elapsed=20.0)
+    assert clock() == 1025
+    times.update(wall=9e8 + TRUST_AFTER_SECONDS + 1, elapsed=21.0 + TRUST_AFTER_SECONDS)
+    assert clock() == times["wall"]
