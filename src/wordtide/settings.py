@@ -19,6 +19,8 @@ from wordtide.words import Method
 DEFAULT_FILE = Path("wordtide.toml")
 # Names the open file through which a supervisor hands its settings to its children.
 SETTINGS_DESCRIPTOR = "WORDTIDE_SETTINGS_DESCRIPTOR"
+# Chosen with benchmarks/dictionary.py.
+PUBLISH_SCORE = 0.7
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _Positive = Annotated[int, Meta(ge=1)]
 
@@ -61,6 +63,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     method: Method = "ranker"
     min_count: Annotated[int, Meta(ge=2)] = 5
     dictionaries: tuple[Path, ...] = ()
+    auto_publish: bool = True
+    """Off, every word waits for a person."""
+    publish_score: Annotated[float, Meta(ge=0, le=1)] = PUBLISH_SCORE
+    """The least score at which a word is published without a person."""
+    export_dir: Path | None = None
+    """A folder that the scorer keeps the newest dictionary in, in every format."""
     max_window_characters: _Positive = 100_000_000
     max_queued_characters: _Positive = 50_000_000
     workers: Annotated[int, Meta(ge=1, le=256)] = 1

@@ -13,6 +13,7 @@ from wordtide.storage.metrics import MetricStore
 from wordtide.storage.mirror import WindowMirror
 from wordtide.words import Word
 from wordtide_workers.context import Context, current
+from wordtide_workers.publish import Keeper
 from wordtide_workers.runner import score_lease
 
 log = structlog.get_logger()
@@ -28,6 +29,7 @@ class Scorer:
         self._mirror = WindowMirror(context.database)
         self._corpus: Corpus | None = None
         self._words: list[Word] = []
+        self._glue: list[str] = []
         self._cycle = Cycle()
 
     def run_cycle(self) -> None:
@@ -36,7 +38,7 @@ class Scorer:
         corpus = self._ranked_corpus()
 
         # These run in every cycle, and return at once if nothing that they read has changed.
-        # (publishing hook)
+        context.shared(Keeper).run_cycle(corpus, self._words, self._glue)
         # (trends hook)
 
         cycle = replace(self._cycle, finished=context.clock())
@@ -61,7 +63,7 @@ class Scorer:
             ranking = survey(
                 corpus, method=settings.method, min_count=settings.min_count, floor=KEPT_SCORE
             )
-            self._corpus, self._words = corpus, ranking.words
+            self._corpus, self._words, self._glue = corpus, ranking.words, ranking.glue
             self._cycle = Cycle(
                 id=uuid4().hex,
                 revision=self._mirror.totals.revision,

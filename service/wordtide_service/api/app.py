@@ -11,7 +11,16 @@ from fastapi.responses import JSONResponse
 from redis import RedisError
 
 from wordtide.errors import BackpressureError, NotFoundError, StorageError, WordtideError
-from wordtide_service.api import documents, proposals, system, words
+from wordtide_service.api import (
+    decisions,
+    dictionary,
+    documents,
+    feeds,
+    proposals,
+    system,
+    versions,
+    words,
+)
 from wordtide_service.api.dependencies import Problem
 from wordtide_service.api.guard import Guard
 from wordtide_service.api.live import LiveWindow
@@ -19,8 +28,12 @@ from wordtide_workers.context import Context
 
 ROUTERS = (
     proposals.router,
+    decisions.router,
+    versions.router,
+    dictionary.router,
     words.router,
     documents.router,
+    feeds.router,
     system.router,
 )
 _RETRY = {"Retry-After": "5"}

@@ -1,28 +1,36 @@
 """The words that the last cycle proposed."""
 
-from fastapi import APIRouter
+import msgspec
+from fastapi import APIRouter, Response
 
-from wordtide.text.folding import fold
-from wordtide.words import Category, Word
+from wordtide.lexicon.policy import Policy
+from wordtide.lexicon.proposals import Proposal, StatusFilter, as_proposal, select_proposals
+from wordtide.words import Category, Language
 from wordtide_service.api.dependencies import AppContext, Limit, Offset, Page
 from wordtide_service.api.live import cycle_store
+from wordtide_service.keeping import lexicon_store
 
 router = APIRouter(tags=["words"])
 
 
-@router.get("/api/proposals")
+@router.get("/api/proposals", response_model=Page[Proposal])
 def proposals(
     context: AppContext,
     limit: Limit = 100,
     offset: Offset = 0,
     q: str = "",
     category: Category | None = None,
-) -> Page[Word]:
-    """Best first. `q` matches part of a word, in either script."""
-    part = fold(q.strip())
-    words = [
-        word
-        for word in context.shared(cycle_store).scored().words.values()
-        if word.proposed and part in word.key and category in (None, word.category)
-    ]
-    return Page(words[offset : offset + limit], len(words))
+    language: Language | None = None,
+    status: StatusFilter | None = None,
+) -> Response:
+    """Best first: by default published or not, less the rejected and remembered glue.
+
+    `status=proposed` is the review queue. `q` matches part of a word, in either script.
+    """
+    scored = context.shared(cycle_store).scored().words.values()
+    lexicon, policy = context.shared(lexicon_store).lexicon(), Policy.of(context.settings)
+    words = select_proposals(
+        lexicon, scored, status=status, part=q, category=category, language=language
+    )
+    items = [as_proposal(lexicon, word, policy) for word in words[offset : offset + limit]]
+    return Response(msgspec.json.encode(Page(items, len(words))), media_type="application/json")

@@ -24,9 +24,22 @@ COUNTERS = {
     "late_documents": Counter("Documents skipped because they were older than the window."),
     "capped_documents": Counter("Documents that left early because the window was at its cap."),
     "refused_documents": Counter("Documents turned away because the queue or Redis was full."),
+    "fetches": Counter(
+        "Polls of feeds, by their result.",
+        "result",
+        (
+            *("ok", "not_modified", "deferred"),
+            *("timeout", "unreachable", "http_error", "refused", "not_a_feed", "unreadable"),
+        ),
+    ),
+    "bad_entries": Counter("Feed entries skipped as ill-formed, garbled or too long."),
+    "repaired_characters": Counter("Broken characters in feeds, replaced by a boundary."),
+    "article_failures": Counter("Articles that could not be had, so that the excerpt counted."),
+    "export_failures": Counter("Cycles that could not write the dictionary to export_dir."),
     "job_failures": Counter("Jobs that raised.", "queue", ("poll", "ingest", "score", "alerts")),
 }
 DURATIONS = {
+    "fetch_duration_seconds": "Time taken by polls, with their wait for a turn at the host.",
     "cycle_duration_seconds": "Time taken by scoring cycles in which the window had changed.",
 }
 

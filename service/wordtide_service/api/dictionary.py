@@ -1,0 +1,171 @@
+"""The published dictionary: its listing, and downloads that follow IK's remote protocol."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import formatdate, parsedate_to_datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from redis import RedisError
+from xxhash import xxh3_128_hexdigest
+
+from wordtide.errors import NotFoundError, StorageError
+from wordtide.lexicon.exports import (
+    FILE_NAMES,
+    Format,
+    Script,
+    Selection,
+    in_order,
+    left_out_of,
+    render,
+)
+from wordtide.lexicon.model import Event, Listing
+from wordtide.storage.lexicon import Snapshot
+from wordtide.text.folding import fold
+from wordtide.words import Category, Language
+from wordtide_service.api.dependencies import AppContext, Limit, Offset, Page
+from wordtide_service.keeping import lexicon_store
+from wordtide_workers.context import Context
+
+router = APIRouter(tags=["dictionary"])
+# Each is a format with its filters, and holds a whole body.
+CACHED_DOWNLOADS = 16
+_MEDIA_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}
+
+
+async def _selection(
+    category: Annotated[list[Category] | None, Query()] = None,
+    language: Annotated[list[Language] | None, Query()] = None,
+    script: Script | None = None,
+) -> Selection:
+    return Selection(frozenset(category or ()), frozenset(language or ()), script)
+
+
+Filters = Annotated[Selection, Depends(_selection)]
+
+
+@dataclass
+class Item:
+    listing: Listing
+    last_event: Event
+    left_out_of: list[Format]
+    """The formats whose consumer could never match some spelling of it."""
+
+
+@dataclass
+class Contents(Page[Item]):
+    version: int
+
+
+@router.get("/api/dictionary")
+def contents(
+    context: AppContext,
+    selection: Filters,
+    limit: Limit = 100,
+    offset: Offset = 0,
+    q: str = "",
+    status: Literal["published", "rejected"] = "published",
+    left_out_of_format: Annotated[Format | None, Query(alias="left_out_of")] = None,
+) -> Contents:
+    """Published or rejected words, in the window or not, the latest changed first."""
+    lexicon, part = context.shared(lexicon_store).lexicon(), fold(q.strip())
+    records = lexicon.records
+    listings = list(
+        selection.of(
+            record.described
+            for key, record in records.items()
+            if part in key and lexicon.status(key, False) == status
+        )
+    )
+    if left_out_of_format:
+        listings = [v for v in listings if left_out_of_format in left_out_of(v)]
+    listings.sort(key=lambda listing: listing.key)
+    listings.sort(key=lambda listing: records[listing.key].history[-1].time, reverse=True)
+    page = listings[offset : offset + limit]
+    items = [Item(v, records[v.key].history[-1], left_out_of(v)) for v in page]
+    return Contents(items, len(listings), lexicon.version)
+
+
+class Downloads:
+    """Renders each download once for each version."""
+
+    def __init__(self, context: Context) -> None:
+        self._store = context.shared(lexicon_store)
+        self._edition: _Edition | None = None
+
+    def edition(self) -> "_Edition":
+        """IK drops every word if its GET fails, so the last complete copy outlasts an outage."""
+        last = self._edition
+        try:
+            snapshot = self._store.snapshot()
+        except RedisError:
+            if last is None:
+                raise
+            return last
+        head = snapshot.head
+        if last and last.head.version and not head.version and not head.modified:
+            raise StorageError("Redis has lost the dictionary; restore a backup")
+        if not last or (last.head.epoch, last.head.version) != (head.epoch, head.version):
+            last = self._edition = _Edition(snapshot)
+        return last
+
+
+class _Edition:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.head = snapshot.head
+        self._listings = in_order(snapshot.lexicon.published.values())
+        self._rendered: dict[tuple[Format, Selection], tuple[bytes, dict[str, str]]] = {}
+
+    def download(self, format_: Format, selection: Selection) -> tuple[bytes, dict[str, str]]:
+        if found := self._rendered.get((format_, selection)):
+            return found
+        export = render(selection.of(self._listings), format_, self.head.version)
+        headers = {
+            # Of the content, since IK reloads and logs every word whenever this changes.
+            "ETag": f'"{xxh3_128_hexdigest(export.body)}"',
+            "Last-Modified": formatdate(self.head.modified, usegmt=True),
+            "Cache-Control": "no-cache",
+            "Content-Disposition": f'inline; filename="{FILE_NAMES[format_]}"',
+            "X-Wordtide-Version": str(self.head.version),
+            "X-Wordtide-Left-Out": str(len(export.left_out)),
+        }
+        if len(self._rendered) >= CACHED_DOWNLOADS:
+            self._rendered.clear()
+        self._rendered[format_, selection] = export.body, headers
+        return export.body, headers
+
+
+_DOWNLOAD: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"text/plain": {}}}, 304: {"description": "Not modified"}},
+}
+
+
+@router.get("/dictionary/{format}", operation_id="download", **_DOWNLOAD)
+@router.head("/dictionary/{format}", operation_id="check_download", **_DOWNLOAD)
+def download(format: str, request: Request, context: AppContext, selection: Filters) -> Response:
+    """`jieba`, `ik`, `hanlp`, `pkuseg`, `rime`, `json` or `csv`, with ETag and Last-Modified.
+
+    `X-Wordtide-Left-Out` counts the spellings that this consumer could never match.
+    """
+    known = next((name for name in FILE_NAMES if name == format), None)
+    if known is None:
+        raise NotFoundError(f"the formats are {', '.join(FILE_NAMES)}")
+    edition = context.shared(Downloads).edition()
+    body, headers = edition.download(known, selection)
+    if _is_current(request, headers["ETag"], edition.head.modified):
+        return Response(status_code=304, headers=headers)
+    # IK takes all after the last "=" for the charset.
+    media_type = _MEDIA_TYPES.get(known, "text/plain; charset=utf-8")
+    headers = {**headers, "Content-Length": str(len(body))}
+    return Response(b"" if request.method == "HEAD" else body, 200, headers, media_type)
+
+
+def _is_current(request: Request, etag: str, modified: int) -> bool:
+    """RFC 9110, section 13.2.2: the date counts only where no tag is given."""
+    if tags := request.headers.get("if-none-match"):
+        return any(tag.strip().removeprefix("W/") in (etag, "*") for tag in tags.split(","))
+    with suppress(ValueError, OverflowError):
+        since = parsedate_to_datetime(request.headers.get("if-modified-since", ""))
+        return since.timestamp() >= modified
+    return False

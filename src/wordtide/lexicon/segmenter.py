@@ -1,0 +1,89 @@
+"""The real jieba, in private tokenizers. It is imported late: it takes most of a second to load."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wordtide.lexicon.model import Listing
+    from wordtide.text.base import Entry
+
+# jieba splits text at every other character before it looks at any dictionary.
+_JOINABLE = re.compile(r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%\-]+")
+
+
+def can_join(spelling: str) -> bool:
+    return _JOINABLE.fullmatch(spelling) is not None
+
+
+@cache
+def _stock_tokenizer() -> Any:
+    import jieba
+
+    # `initialize` is no faster, and unmarshals whatever lies in the shared temporary folder.
+    tokenizer = jieba.Tokenizer()
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    return tokenizer
+
+
+def copy_tokenizer(original: Any = None) -> Any:
+    """A `jieba.Tokenizer` that shares nothing with `original`, by default jieba as it ships."""
+    import jieba
+
+    original = original or _stock_tokenizer()
+    original.check_initialized()
+    copy = jieba.Tokenizer(original.dictionary)
+    copy.FREQ, copy.total, copy.initialized = original.FREQ.copy(), original.total, True
+    copy.user_word_tag_tab = original.user_word_tag_tab.copy()
+    return copy
+
+
+class Segmenter:
+    """jieba as a consumer has it, except that words can be taken out again."""
+
+    def __init__(self, base: Iterable["Entry"] = ()) -> None:
+        self.tokenizer = copy_tokenizer()
+        self.spellings: set[str] = set()
+        """Those added to the base."""
+        self._loaded: dict[str, tuple[Listing, dict[str, int]]] = {}
+        for entry in base:
+            self._set(entry.word, entry.frequency)
+
+    def follow(self, published: Mapping[str, "Listing"]) -> None:
+        """Hold exactly these words besides the base, at the cost of the difference."""
+        for key, (listing, _) in list(self._loaded.items()):
+            if (wanted := published.get(key)) is not listing and wanted != listing:
+                self.remove(key)
+        for key in sorted(published.keys() - self._loaded.keys(), key=lambda k: (len(k), k)):
+            self.add(published[key])
+
+    def add(self, listing: "Listing") -> None:
+        self.remove(listing.key)
+        spellings = list(filter(can_join, listing.spellings))
+        self.spellings.update(spellings)
+        self._loaded[listing.key] = listing, {s: self._set(s, listing.frequency) for s in spellings}
+
+    def remove(self, key: str) -> None:
+        if key in self._loaded:
+            for spelling, frequency in self._loaded.pop(key)[1].items():
+                self._set(spelling, frequency)
+                self.spellings.discard(spelling)
+
+    def least_frequency(self, spellings: Iterable[str]) -> int:
+        """Enough to keep each spelling whole when it stands alone."""
+        return max(map(self.tokenizer.suggest_freq, filter(can_join, spellings)), default=1)
+
+    def _set(self, word: str, frequency: int | None) -> int:
+        """Returns the frequency that it had. jieba's own `del_word` would split the word in every
+        tokenizer of the process, and leave its frequency in the total."""
+        tokenizer = self.tokenizer
+        before: int = tokenizer.FREQ.get(word, 0)
+        if frequency == 0:
+            if before:
+                tokenizer.FREQ[word] = 0
+        else:
+            tokenizer.add_word(word, frequency)
+        tokenizer.total -= before
+        return before
