@@ -69,6 +69,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """The least score at which a word is published without a person."""
     export_dir: Path | None = None
     """A folder that the scorer keeps the newest dictionary in, in every format."""
+    emerging_per_day: Annotated[int, Meta(ge=1, le=200)] = 10
+    """How many words a day, on average, may enter each lane of emerging words."""
     max_window_characters: _Positive = 100_000_000
     max_queued_characters: _Positive = 50_000_000
     workers: Annotated[int, Meta(ge=1, le=256)] = 1

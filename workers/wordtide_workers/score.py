@@ -11,14 +11,14 @@ from wordtide.discovery.pipeline import survey
 from wordtide.storage.cycles import Cycle, CycleStore
 from wordtide.storage.metrics import MetricStore
 from wordtide.storage.mirror import WindowMirror
+from wordtide.trends.selection import KEPT_SCORE
 from wordtide.words import Word
 from wordtide_workers.context import Context, current
 from wordtide_workers.publish import Keeper
 from wordtide_workers.runner import score_lease
+from wordtide_workers.trends import TrendKeeper
 
 log = structlog.get_logger()
-# Candidates that are not proposed are kept from this score up, for explanations and trends.
-KEPT_SCORE = 0.1
 
 
 class Scorer:
@@ -39,7 +39,7 @@ class Scorer:
 
         # These run in every cycle, and return at once if nothing that they read has changed.
         context.shared(Keeper).run_cycle(corpus, self._words, self._glue)
-        # (trends hook)
+        context.shared(TrendKeeper).run_cycle(self._cycle.id, corpus, self._words)
 
         cycle = replace(self._cycle, finished=context.clock())
         is_new = store.cycle().id != cycle.id

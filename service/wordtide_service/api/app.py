@@ -15,6 +15,7 @@ from wordtide_service.api import (
     decisions,
     dictionary,
     documents,
+    emerging,
     feeds,
     proposals,
     system,
@@ -28,6 +29,7 @@ from wordtide_workers.context import Context
 
 ROUTERS = (
     proposals.router,
+    emerging.router,
     decisions.router,
     versions.router,
     dictionary.router,

@@ -22,14 +22,29 @@ COMMANDS = {
         "status": ("status", "Show the window, the queue and the last cycle."),
     },
     "Sources": {
+        "init": ("init", "Write a commented configuration with starter feeds."),
+        "feeds": ("feeds", "List, add, remove, import and export feeds."),
+        "preview": ("preview", "Print the documents read from a file or feed."),
         "ingest": ("ingest", "Add files to the running system."),
     },
     "Words": {
         "proposals": ("proposals", "List the words that the last cycle proposed."),
+        "accept": ("decisions", "Publish words, whether or not they were proposed."),
+        "reject": ("decisions", "Keep words out of the dictionary, or retract them."),
+        "categorise": ("decisions", "Give words another category."),
+        "undo": ("decisions", "Take back the last decision on words."),
     },
-    "Dictionaries": {},
+    "Dictionaries": {
+        "export": ("export", "Write the dictionary for jieba, IK, HanLP, pkuseg or Rime."),
+        "versions": ("versions", "List the dictionary's versions."),
+        "diff": ("versions", "Show which words changed between versions, and why."),
+        "rollback": ("versions", "Return the dictionary to an earlier version."),
+        "backup": ("backup", "Save decisions, versions, trend history and feeds to a file."),
+        "restore": ("backup", "Load a backup."),
+    },
     "Without a daemon": {
         "discover": ("discover", "Find the new words in files."),
+        "replay": ("replay", "Run a dated archive on its own clock."),
     },
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, (module, _) in group.items()}

@@ -36,6 +36,7 @@ COUNTERS = {
     "repaired_characters": Counter("Broken characters in feeds, replaced by a boundary."),
     "article_failures": Counter("Articles that could not be had, so that the excerpt counted."),
     "export_failures": Counter("Cycles that could not write the dictionary to export_dir."),
+    "capped_history": Counter("Rare words' daily counts, and old phrases, that history dropped."),
     "job_failures": Counter("Jobs that raised.", "queue", ("poll", "ingest", "score", "alerts")),
 }
 DURATIONS = {

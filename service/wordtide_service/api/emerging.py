@@ -1,0 +1,78 @@
+"""The words that are surging."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from wordtide.errors import InputError
+from wordtide.settings import Seconds
+from wordtide.trends.filters import LaneFilter, StatusFilter, select_emerging
+from wordtide.trends.report import Emerging
+from wordtide.trends.surge import MIN_PAST_DAYS
+from wordtide.words import Category, Language
+from wordtide_service.api.dependencies import AppContext, Limit, Offset
+from wordtide_service.keeping import lexicon_store
+from wordtide_workers.trends import emerging_store
+
+router = APIRouter(tags=["trends"])
+Period = Annotated[
+    str, Query(description="Only words that entered within this long of `as_of`, as in 1d or 7d.")
+]
+
+
+@dataclass
+class EmergingPage:
+    items: list[Emerging]
+    total: int
+    as_of: date | None
+    """The day of the newest document, on which sparklines end."""
+    days_of_history: int
+    days_needed: int
+    """Nothing can emerge from a source until it has this many days of history."""
+    sources: list[str]
+    """The values that the `source` filter can take."""
+
+
+@router.get("/api/emerging")
+def emerging(
+    context: AppContext,
+    lane: LaneFilter | None = None,
+    limit: Limit = 100,
+    offset: Offset = 0,
+    q: str = "",
+    category: Category | None = None,
+    status: StatusFilter | None = None,
+    language: Language | None = None,
+    source: str = "",
+    period: Period = "",
+) -> EmergingPage:
+    """The strongest and newest first: by default the `words` lane, less the rejected and the glue.
+
+    `category=name` selects the `names` lane. `q` matches part of a word, in either script.
+    """
+    try:
+        seconds = Seconds.parse(period) if period else None
+    except ValueError as error:
+        raise InputError(f"period: {error}") from error
+    report = context.shared(emerging_store).report()
+    items = select_emerging(
+        report,
+        context.shared(lexicon_store).lexicon(),
+        lane=lane,
+        part=q,
+        category=category,
+        status=status,
+        language=language,
+        source=source,
+        period_seconds=seconds,
+    )
+    return EmergingPage(
+        items=items[offset : offset + limit],
+        total=len(items),
+        as_of=report.as_of,
+        days_of_history=report.days_of_history,
+        days_needed=MIN_PAST_DAYS + 1,
+        sources=sorted({share.name for item in report.items for share in item.sources}),
+    )

@@ -1,0 +1,123 @@
+"""`wordtide replay`."""
+
+import socket
+from collections import Counter
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import click
+import msgspec
+from msgspec.structs import replace
+
+from wordtide.lexicon.reading import read_base
+from wordtide.replay.archive import Archive
+from wordtide.replay.simulation import Event, Simulation
+from wordtide.settings import Settings
+from wordtide_service.cli.files import read_files
+from wordtide_service.cli.options import (
+    dictionary_option,
+    file_options,
+    method_option,
+    min_count_option,
+    with_settings,
+)
+from wordtide_service.cli.terminal import plain
+from wordtide_service.listening import address_of, listen
+
+# The first day of an archive proposes hundreds of words.
+_WORDS_PER_LINE = 20
+
+
+@click.command()
+@file_options
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["table", "jsonl"]),
+    default="table",
+    help="jsonl prints every event as date, event and word.  [default: table]",
+)
+@click.option("--names", is_flag=True, help="Also report the names lane, as emerging-name.")
+@click.option("--serve", is_flag=True, help="Then open the dashboard on the result, until Ctrl-C.")
+@click.option("--host", help="For --serve.  [default: 127.0.0.1]")
+@click.option("--port", type=int, help="For --serve.  [default: 8750]")
+@click.option("--window", metavar="DURATION", help="How long text counts.  [default: 30d]")
+@method_option
+@min_count_option
+@dictionary_option
+@with_settings
+def replay(
+    settings: Settings,
+    files: tuple[str, ...],
+    column: str | None,
+    encoding: str | None,
+    output: str,
+    names: bool,
+    serve: bool,
+) -> None:
+    """Run the dated documents in FILES through Wordtide, a day at a time, on their own clock.
+
+    It prints the day on which each word was first proposed, was published, and entered the lane
+    of emerging words. It needs no daemon and leaves live data alone.
+    """
+    with ExitStack() as stack:
+        # A port that is taken should not be found out after minutes of work.
+        listener = stack.enter_context(listen(settings)) if serve else None
+        simulation = Simulation(settings, read_base(settings.dictionaries))
+        with read_files(settings, files, column, encoding) as documents:
+            archive = Archive(documents, settings.zone, stack.enter_context(TemporaryFile()))
+        if archive.undated:
+            click.echo(f"Left out {archive.undated:,} documents with no usable date.", err=True)
+        totals: Counter[str] = Counter()
+        for day, texts in archive:
+            events = [
+                e for e in simulation.run_day(day, texts) if names or e.event != "emerging-name"
+            ]
+            totals.update(event.event for event in events)
+            click.echo(_as_lines(events) if output == "jsonl" else _as_table(events), nl=False)
+        click.echo(
+            f"{len(archive):,} days: {totals['proposed']:,} proposed, "
+            f"{totals['published']:,} published, {totals['emerging']:,} emerging",
+            err=True,
+        )
+        if listener:
+            _serve(settings, simulation, listener)
+
+
+def _as_lines(events: list[Event]) -> str:
+    return msgspec.json.Encoder().encode_lines(events).decode()
+
+
+def _as_table(events: list[Event]) -> str:
+    lines = []
+    for kind, group in groupby(sorted(events, key=lambda e: e.event), lambda e: e.event):
+        words = [plain(event.word) for event in group]
+        more = f" and {len(words) - _WORDS_PER_LINE:,} more" * (len(words) > _WORDS_PER_LINE)
+        lines.append(f"{events[0].date}  {kind:<13}  {' '.join(words[:_WORDS_PER_LINE])}{more}\n")
+    return "".join(lines)
+
+
+def _serve(settings: Settings, simulation: Simulation, listener: socket.socket) -> None:
+    from wordtide_service.api.app import serve_until_stopped
+    from wordtide_service.logs import configure_logs
+    from wordtide_service.private_redis import private_redis
+    from wordtide_service.supervisor import stop_on_signals
+    from wordtide_workers.replay import load_simulation
+
+    configure_logs(settings.log_format)
+    with TemporaryDirectory(prefix="wordtide-replay-") as folder:
+        # Nothing that is configured for the live system may be written to, or told of, the past.
+        settings = replace(
+            settings,
+            data_dir=Path(folder),
+            redis_url="",
+            export_dir=None,
+            port=listener.getsockname()[1],
+        )
+        with private_redis(settings):
+            context = load_simulation(settings, simulation)
+            stop_on_signals(context.stopping)
+            click.echo(f"The replay is at {address_of(settings)} (Ctrl-C stops it)", err=True)
+            serve_until_stopped(context, listener)

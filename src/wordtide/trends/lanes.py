@@ -1,0 +1,58 @@
+"""Which surging words are shown. The test says who may enter; a daily allowance says how many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+Lane = Literal["words", "names"]
+LANES: tuple[Lane, ...] = ("words", "names")
+
+STAY_DAYS = 30
+# What quiet days leave of the allowance is saved for busy ones, up to this many days' worth.
+SAVED_DAYS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    lane: Lane
+    entered: int
+
+
+@dataclass(frozen=True, slots=True)
+class Applicant:
+    key: str
+    lane: Lane
+    priority: float
+
+
+@dataclass(frozen=True)
+class Lanes:
+    day: int = 0
+    members: dict[str, Member] = field(default_factory=dict)
+    allowance: dict[Lane, int] = field(default_factory=dict)
+    """What each lane had for this day, before the day's entrants."""
+
+    def on(self, day: int, first_day: int, per_day: int) -> "Lanes":
+        """The lanes as that day began, when history goes back to `first_day`.
+
+        Today's entrants are chosen afresh in every cycle, so that the result does not depend on
+        how many cycles there were.
+        """
+        members = {k: m for k, m in self.members.items() if 0 < day - m.entered < STAY_DAYS}
+        spent = [m.lane for m in self.members.values() if m.entered == self.day < day]
+        allowance = {}
+        for lane in LANES:
+            if self.members and day >= self.day:
+                earned = self.allowance[lane] - spent.count(lane) + per_day * (day - self.day)
+            else:
+                earned = per_day * (day - first_day + 1)
+            allowance[lane] = min(earned, per_day * SAVED_DAYS)
+        return Lanes(day, members, allowance)
+
+    def admit(self, applicants: Sequence[Applicant]) -> "Lanes":
+        members, room = dict(self.members), dict(self.allowance)
+        for applicant in sorted(applicants, key=lambda a: (-a.priority, a.key)):
+            if room[applicant.lane] > 0:
+                room[applicant.lane] -= 1
+                members[applicant.key] = Member(applicant.lane, self.day)
+        return Lanes(self.day, members, self.allowance)

@@ -1,0 +1,136 @@
+"""A sheet: in how many documents of each source each word occurred, over one stretch of time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from wordtide.arrays import Hashes, Ints, ranges, run_lengths, run_starts, sum_by_key
+
+# A word is 40 bits of its hash, which leaves room to sort a source and a count along with it.
+# Among a million words, one in a million shares its counts with another.
+WORD_BITS = 40
+SOURCE_BITS = 8
+MAX_SOURCES = 1 << SOURCE_BITS
+OTHER_SOURCES = "(other sources)"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    documents: int
+    """Those with a sentence that no earlier document had."""
+    volume: int
+    """Distinct units per document, summed: it also grows when documents get longer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    day: int
+    """The last day, if it covers several."""
+    end: int
+    """The Unix second after its last document."""
+    received: int
+    """Its documents, also those that only repeat others."""
+    sources: list[Source]
+    keys: Ints
+    """`word << SOURCE_BITS | source`, ascending."""
+    documents: Ints
+    floor: int = 0
+    """Where the cap bit, words in up to this many documents may be missing."""
+
+    def column(self, source: str) -> int:
+        names = [known.name for known in self.sources]
+        return names.index(source if source in names else OTHER_SOURCES)
+
+    def rows_of(self, words: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each row of any of the words: which of them, the source and the documents."""
+        firsts = self.keys.searchsorted(words << SOURCE_BITS)
+        lengths = self.keys.searchsorted((words + 1) << SOURCE_BITS) - firsts
+        rows = ranges(firsts, lengths)
+        owners = np.arange(len(words)).repeat(lengths)
+        return owners, self.keys[rows] & (MAX_SOURCES - 1), self.documents[rows]
+
+    def with_rows(self, keys: Ints, documents: Ints) -> "Sheet":
+        """These rows, ascending, in place of any with the same keys."""
+        at = self.keys.searchsorted(keys)
+        new = self.keys.searchsorted(keys, "right") == at
+        counts = self.documents.astype(np.int64)
+        counts[at[~new]] = documents[~new]
+        return replace(
+            self,
+            keys=np.insert(self.keys, at[new], keys[new]),
+            documents=narrow(np.insert(counts, at[new], documents[new])),
+        )
+
+    def capped(self, max_rows: int) -> "Sheet":
+        """Without its rarest words, if it has too many rows."""
+        if len(self.keys) <= max_rows:
+            return self
+        starts = run_starts(self.keys >> SOURCE_BITS)
+        totals = np.add.reduceat(self.documents, starts, dtype=np.int64)
+        totals = totals.repeat(run_lengths(starts, len(self.keys)))
+        floor = int(np.partition(totals, -max_rows - 1)[-max_rows - 1])
+        kept = totals > floor
+        return replace(
+            self, keys=self.keys[kept], documents=self.documents[kept], floor=self.floor + floor
+        )
+
+
+def narrow(counts: Ints) -> Ints:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
+
+
+def from_hashes(hashes: Hashes) -> Ints:
+    """Words from the hashes that `Vocabulary` gives units."""
+    return (hashes >> np.uint64(64 - WORD_BITS)).astype(np.int64)
+
+
+def word_ids(keys: Sequence[str]) -> Ints:
+    hashes = map(xxh3_64_intdigest, map(str.encode, keys))
+    return from_hashes(np.fromiter(hashes, np.uint64, len(keys)))
+
+
+def pool_sources(sources: Sequence[Source]) -> tuple[list[Source], Ints]:
+    """One per name, the smallest pooled if there are too many; and where each given one went."""
+    volumes: Counter[str] = Counter()
+    for source in sources:
+        volumes[source.name] += source.volume
+    kept = set(sorted(volumes, key=lambda name: (-volumes[name], name))[: MAX_SOURCES - 1])
+    names = [source.name if source.name in kept else OTHER_SOURCES for source in sources]
+    ids = {name: index for index, name in enumerate(sorted(set(names)))}
+    pooled = [Source(name, 0, 0) for name in ids]
+    for name, source in zip(names, sources, strict=True):
+        old = pooled[ids[name]]
+        pooled[ids[name]] = Source(
+            name, old.documents + source.documents, old.volume + source.volume
+        )
+    return pooled, np.array([ids[name] for name in names], np.int64)
+
+
+def add_sheets(sheets: Sequence[Sheet]) -> Sheet:
+    if len(sheets) == 1:
+        return sheets[0]
+    sources, ids = pool_sources([source for sheet in sheets for source in sheet.sources])
+    firsts = np.cumsum([0, *(len(sheet.sources) for sheet in sheets)])
+    mask = MAX_SOURCES - 1
+    keys, documents = sum_by_key(
+        np.concatenate(
+            [
+                sheet.keys & ~mask | ids[first + (sheet.keys & mask)]
+                for sheet, first in zip(sheets, firsts, strict=False)
+            ]
+        ),
+        np.concatenate([sheet.documents for sheet in sheets], dtype=np.int64),
+    )
+    return Sheet(
+        day=max(sheet.day for sheet in sheets),
+        end=max(sheet.end for sheet in sheets),
+        received=sum(sheet.received for sheet in sheets),
+        sources=sources,
+        keys=keys,
+        documents=narrow(documents),
+        floor=sum(sheet.floor for sheet in sheets),
+    )

@@ -1,0 +1,85 @@
+"""Trends from one corpus to the next. The daemon and `replay` both drive this."""
+
+from collections.abc import Container, Sequence
+
+import numpy as np
+
+from wordtide.counts.corpus import Corpus
+from wordtide.settings import Settings
+from wordtide.text.kinds import Kind
+from wordtide.trends.days import DAY_SECONDS
+from wordtide.trends.history import Changes, History, Recorder
+from wordtide.trends.known import listed_phrases
+from wordtide.trends.lanes import Lanes
+from wordtide.trends.past import MONTH_DAYS, PastReader
+from wordtide.trends.report import Report, Reporter
+from wordtide.trends.selection import MIN_DOCUMENTS, Assessment, applicants
+from wordtide.trends.sheets import SOURCE_BITS, from_hashes, word_ids
+from wordtide.trends.surge import measure_surges
+from wordtide.words import Word
+
+# A word applies for a lane only while it is being used.
+_FRESH_DAYS = 2
+
+
+class Tracker:
+    """Its today is the day of the newest document, so an outage leaves the lanes as they were."""
+
+    def __init__(self, settings: Settings, history: History, lanes: Lanes) -> None:
+        self.history = history
+        self.lanes = lanes
+        self._recorder = Recorder(history, settings.zone, settings.window)
+        self._settings = settings
+        self._reader = PastReader()
+        self._reporter = Reporter()
+        self._found: Assessment | None = None
+
+    def update(self, corpus: Corpus, words: Sequence[Word]) -> Changes:
+        """Take in the window and its ranked candidates, and choose today's entrants."""
+        history, ranked = self.history, {word.key: word for word in words}
+        changes = self._recorder.record(corpus, words, self._settings.min_count)
+        today = history.last_day
+        first_day = min((sheet.day for sheet in history.sheets), default=today)
+        lanes = self.lanes.on(today, first_day, self._settings.emerging_per_day)
+        found = self._assess(corpus, [*lanes.members, *self._in_use(corpus, ranked, today)], today)
+        self.lanes = lanes.admit(applicants(found, ranked, lanes.members))
+        self._found = found
+        return changes
+
+    def report(self, corpus: Corpus, words: Sequence[Word]) -> Report:
+        """The lanes in full, after `update` with the same arguments."""
+        assert self._found is not None
+        ranked = {word.key: word for word in words}
+        return self._reporter.report(corpus, ranked, self.history.sheets, self.lanes, self._found)
+
+    def _in_use(self, corpus: Corpus, ranked: Container[str], today: int) -> list[str]:
+        """The candidates and known words of the last days."""
+        fresh = [s.keys for s in self.history.sheets if today - s.day < _FRESH_DAYS]
+        if not fresh:
+            return []
+        used = np.unique(np.concatenate(fresh) >> SOURCE_BITS)
+        vocabulary = corpus.vocabulary
+        # A window of a few days holds too little of a month to rule a word out.
+        least = max(
+            int(MIN_DOCUMENTS * min(self._settings.window / DAY_SECONDS / MONTH_DAYS, 1)), 1
+        )
+        units = np.flatnonzero(corpus.unigrams >= least)
+        units = units[(vocabulary.lengths[units] > 1) & (vocabulary.kinds[units] >= Kind.LATIN)]
+        units = units[np.isin(from_hashes(vocabulary.hashes[units]), used)]
+        index, listed = self._recorder.index, listed_phrases(corpus.base)
+        phrases = (index.keys[at] for at in np.flatnonzero(np.isin(index.words, used)).tolist())
+        return [
+            *(vocabulary.strings[unit] for unit in units.tolist()),
+            *(key for key in phrases if key in ranked or key in listed),
+        ]
+
+    def _assess(self, corpus: Corpus, keys: Sequence[str], today: int) -> Assessment:
+        keys = list(set(keys))
+        words = word_ids(keys)
+        order = words.argsort()
+        keys = [keys[at] for at in order.tolist()]
+        watches = [self.history.watch_of(key, corpus.base) for key in keys]
+        past = self._reader.read(self.history.sheets, today, words[order])
+        known_days = today + 1 - np.array([watch.since for watch in watches], np.int64)
+        was_rare = np.array([watch.was_rare for watch in watches], bool)
+        return Assessment.of(keys, known_days, past, measure_surges(past, known_days, was_rare))
