@@ -8,6 +8,7 @@ from fastapi import APIRouter, Path
 from wordtide.counts.search import find_all, neighbours
 from wordtide_service.api.dependencies import AppContext
 from wordtide_service.api.live import LiveWindow
+from wordtide_service.word_report import WordReport, report_on
 
 router = APIRouter(tags=["words"])
 Text = Annotated[str, Path(min_length=1, max_length=100)]
@@ -31,3 +32,9 @@ def counts(text: Text, context: AppContext) -> Counts:
         left=neighbours(corpus, found.positions - 1),
         right=neighbours(corpus, found.positions + found.sizes[0]),
     )
+
+
+@router.get("/api/words/{word}")
+def word(word: Text, context: AppContext) -> WordReport:
+    """Why any string was or was not proposed, with its evidence, examples and history."""
+    return report_on(context, context.shared(LiveWindow).corpus(), word)

@@ -29,6 +29,7 @@ COMMANDS = {
     },
     "Words": {
         "proposals": ("proposals", "List the words that the last cycle proposed."),
+        "explain": ("explain", "Say why a string was or was not proposed."),
         "accept": ("decisions", "Publish words, whether or not they were proposed."),
         "reject": ("decisions", "Keep words out of the dictionary, or retract them."),
         "categorise": ("decisions", "Give words another category."),
@@ -44,6 +45,7 @@ COMMANDS = {
     },
     "Without a daemon": {
         "discover": ("discover", "Find the new words in files."),
+        "evaluate": ("evaluate", "Measure accuracy on text that people segmented."),
         "replay": ("replay", "Run a dated archive on its own clock."),
     },
 }

@@ -44,11 +44,14 @@ def with_storage_settings(command: Command) -> Command:
     return click.option("--data-dir", metavar="FOLDER", help="The private Redis's folder.")(command)
 
 
+def reading_options(command: Command) -> Command:
+    command = click.option("--encoding", help="The files' encoding.  [default: detected]")(command)
+    return click.option("--column", help="The column or field that holds the text.")(command)
+
+
 def file_options(command: Command) -> Command:
     """`files`, `column` and `encoding`, for `read_files`."""
-    command = click.option("--encoding", help="The files' encoding.  [default: detected]")(command)
-    command = click.option("--column", help="The column or field that holds the text.")(command)
-    return click.argument("files", nargs=-1, required=True)(command)
+    return click.argument("files", nargs=-1, required=True)(reading_options(command))
 
 
 dictionary_option = click.option(

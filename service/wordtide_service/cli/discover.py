@@ -1,0 +1,74 @@
+"""`wordtide discover`."""
+
+import click
+
+from wordtide.discovery.pipeline import survey
+from wordtide.settings import Settings
+from wordtide_service.cli.files import count_files
+from wordtide_service.cli.listing import print_words, rows_to_show, top_option
+from wordtide_service.cli.options import (
+    dictionary_option,
+    file_options,
+    method_option,
+    min_count_option,
+    with_settings,
+)
+from wordtide_service.cli.terminal import progress
+
+_COLUMNS = ("word", "score", "count", "documents", "category", "language", "full_form")
+
+
+@click.command()
+@file_options
+@method_option
+@dictionary_option
+@min_count_option
+@click.option(
+    "--max-units",
+    type=click.IntRange(2, 8),
+    default=4,
+    show_default=True,
+    help="The longest collocation, for that method.",
+)
+@top_option
+@click.option("--all", "everything", is_flag=True, help="Every ranked candidate, proposed or not.")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["table", "jsonl", "csv", "jieba"]),
+    default="table",
+    help="`jieba` is a user dictionary of the words that are safe to publish.",
+)
+@with_settings
+def discover(
+    settings: Settings,
+    files: tuple[str, ...],
+    column: str | None,
+    encoding: str | None,
+    max_units: int,
+    top: int | None,
+    everything: bool,
+    output: str,
+) -> None:
+    """Find the new words in FILES, best first. A folder, or - for standard input, will do."""
+    corpus = count_files(settings, files, column, encoding)
+    with progress("Ranking", None):
+        ranking = survey(
+            corpus,
+            method=settings.method,
+            min_count=settings.min_count,
+            everything=everything,
+            max_units=max_units,
+        )
+    if ranking.min_count > settings.min_count:
+        click.echo(f"To bound memory, --min-count was raised to {ranking.min_count}.", err=True)
+    words = ranking.words[: rows_to_show(top, output)]
+    if output == "jieba":
+        from wordtide.lexicon.publishing import jieba_userdict
+
+        click.echo(jieba_userdict(corpus, words, settings.publish_score), nl=False)
+        return
+    print_words(words, len(ranking.words), output, _COLUMNS + ("proposed",) * everything)
+    if output == "table" and not ranking.words:
+        hint = f"A word must occur in {settings.min_count} different sentences (--min-count)."
+        click.echo(f"No new words. {hint}", err=True)
