@@ -68,8 +68,6 @@ class Keeper:
 
 
 def _export(lexicon: Lexicon, folder: Path) -> None:
-    with suppress(OSError):  # Writing into it says what is wrong.
-        folder.mkdir(parents=True, exist_ok=True)
     listings = in_order(lexicon.published.values())
     for format_, name in FILE_NAMES.items():
         path, body = folder / name, render(listings, format_, lexicon.version).body

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from wordtide.errors import InputError
+from wordtide.lexicon.files import read_capped
 from wordtide.sources.decoding import detect_codec, is_garbled
 from wordtide.text.base import BaseDictionary, Entry
 
-# jieba's largest dictionary, of 584,000 words, is 8.6 MB.
-MAX_FILE_BYTES = 100_000_000
 MAX_LINE_CHARACTERS = 200
 
 _HEAD_BYTES = 128 * 1024
@@ -39,13 +38,7 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a dictionary may hold at most {MAX_FILE_BYTES // 10**6} MB")
+    data = read_capped(path)
     text = io.TextIOWrapper(io.BytesIO(data), detect_codec(data[:_HEAD_BYTES]), "replace").read()
     if "\0" in text or is_garbled(text):
         raise InputError(f"{path}: not readable as text; save it as plain text in UTF-8")

@@ -58,12 +58,17 @@ class LexiconStore:
 
     def snapshot(self) -> Snapshot:
         snapshot = self._snapshot
-        if self._read_head(self._redis) == snapshot.head:
+        if self._read_head() == snapshot.head:
             return snapshot
         with self._lock:
             while not self._catch_up():
                 pass
             return self._snapshot
+
+    def watch(self, pipeline: Any) -> Snapshot:
+        """Call before `multi()`: the transaction then commits only while this is current."""
+        pipeline.watch(self._head)
+        return self.snapshot()
 
     def change(
         self, plan: Callable[[Lexicon], Update], lease: Lease | None = None
@@ -76,7 +81,7 @@ class LexiconStore:
         def attempt(pipeline: Any) -> tuple[Snapshot, Snapshot, Update]:
             if lease:
                 lease.check(pipeline)
-            before = self.snapshot()
+            before = self.watch(pipeline)
             update = plan(before.lexicon)
             pipeline.multi()
             if not update.records and not update.notes:
@@ -87,9 +92,7 @@ class LexiconStore:
             return before, Snapshot(head, before.lexicon.apply(update)), update
 
         with self._writing:
-            before, after, update = self._redis.transaction(
-                attempt, self._head, value_from_callable=True
-            )
+            before, after, update = self._redis.transaction(attempt, value_from_callable=True)
         with self._lock:
             if self._snapshot is before:
                 self._snapshot = after
@@ -128,21 +131,20 @@ class LexiconStore:
         self, lexicon: Lexicon, steps: Sequence[tuple[Version, list[Change]]], now: float
     ) -> None:
         """Replace everything, in one transaction, with what `dump` gave."""
-        modified = max(int(now), self._read_head(self._redis).modified + 1)
-        head = Head(uuid4().hex, 1, lexicon.version, 1, modified)
+        head = Head(uuid4().hex, 1, lexicon.version, 1, int(now))
         pipeline = self._redis.pipeline()
         pipeline.unlink(self._records, self._touched, self._versions, self._changes)
         self._write(pipeline, head, lexicon.records.values(), steps, lexicon.notes)
         pipeline.execute()
 
     def _require(self, *numbers: int, lowest: int = 0) -> None:
-        newest = self._read_head(self._redis).version
+        newest = self._read_head().version
         for number in numbers:
             if not lowest <= number <= newest:
                 raise NotFoundError(f"there is no version {number}; the newest is {newest}")
 
-    def _read_head(self, client: Any) -> Head:
-        return from_hash(client.hgetall(self._head), Head)
+    def _read_head(self) -> Head:
+        return from_hash(self._redis.hgetall(self._head), Head)
 
     def _catch_up(self) -> bool:
         """False if a write came between the two reads."""
