@@ -28,6 +28,7 @@ COMMANDS = {
         "ingest": ("ingest", "Add files to the running system."),
     },
     "Words": {
+        "emerging": ("emerging", "List the words that are surging."),
         "proposals": ("proposals", "List the words that the last cycle proposed."),
         "explain": ("explain", "Say why a string was or was not proposed."),
         "accept": ("decisions", "Publish words, whether or not they were proposed."),

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-import warnings
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
 _MAX_DATE_CHARACTERS = 80
@@ -11,11 +12,24 @@ _HOUR = 3600
 _MINGUO_YEAR_ZERO = 1911
 # CST is China Standard Time here; mail and feed libraries take it for US Central, 14 hours later.
 _ZONE_HOURS = {
-    **dict.fromkeys(("CST", "HKT", "SGT", "MYT"), 8),
-    **{"JST": 9, "KST": 9, "UT": 0, "BST": 1, "CET": 1, "CEST": 2},
-    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    name: hours
+    for hours, names in {
+        9: "JST KST",
+        8: "CST HKT SGT MYT",
+        2: "CEST",
+        1: "CET BST",
+        0: "UT",
+        -4: "EDT",
+        -5: "EST CDT",
+        -6: "MDT",
+        -7: "MST PDT",
+        -8: "PST",
+    }.items()
+    for name in names.split()
 }
 _TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?")
+# Most feeds write this form, which the mail library reads far faster than dateutil.
+_RFC_822 = re.compile(r"[A-Za-z]{3}, \d\d? [A-Za-z]{3} \d{4} \d\d:\d\d:\d\d (?:GMT|[+-]\d{4})")
 _MINGUO = re.compile(r"^(?:(?:中[華华])?民[國国] ?(\d{2,3})|(1\d\d))(?= ?[年/.-])")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{2,4}(?!\d)")
 _REWRITES = tuple(
@@ -59,10 +73,10 @@ def _parse(text: str, zone: tzinfo) -> datetime:
     if timestamp := _TIMESTAMP.fullmatch(text):
         return datetime.fromtimestamp(int(timestamp[1]), zone)
     if not text.isdigit():
-        try:
+        with suppress(ValueError):
             return datetime.fromisoformat(text)
-        except ValueError:
-            pass
+    if _RFC_822.fullmatch(text):
+        return parsedate_to_datetime(text.replace("-0000", "+0000"))
     return _parse_freely(text, zone)
 
 
@@ -87,11 +101,10 @@ def _parse_freely(text: str, zone: tzinfo) -> datetime:
 
     # dateutil fills what is missing from a default: a whole date reads the same under two.
     first = datetime.min.replace(year=2000)  # noqa: DTZ901
-    with warnings.catch_warnings(action="ignore"):
-        one, other = (
-            parser.parse(text, default=default, tzinfos=zone_named)
-            for default in (first, first + timedelta(days=400))
-        )
+    one, other = (
+        parser.parse(text, default=default, tzinfos=zone_named)
+        for default in (first, first + timedelta(days=427))
+    )
     if one != other:
         raise ValueError("the year, month or day is missing")
     return one

@@ -6,6 +6,10 @@ import re
 from wordtide.errors import InputError
 
 REPLACEMENT = "\ufffd"
+GARBLED = (
+    "the text decodes to nonsense; name its charset, such as gb18030 or big5,"
+    " with the encoding setting or --encoding"
+)
 
 _FILE_ENCODINGS = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5")
 # Names that people give for a charset of which their text uses a superset.
@@ -15,7 +19,20 @@ _MAX_BROKEN_SHARE = 0.1
 _JUDGED_CHARACTERS = 20_000
 # What a wrong charset leaves: undecodable bytes, private-use characters, runs of Latin-1 symbols
 # and accents, and 锟斤拷, which is two replacement characters read again as GBK.
-_NONSENSE = re.compile("[\ufffd\ue000-\uf8ff]|[\x80-\x9f\xa1-\xb6\xb8-\xff]{4,}|锟斤拷")
+_NONSENSE = re.compile(
+    "[\ufffd\ue000-\uf8ff]|锟斤拷|[\xc0-\xff][\x80-\xff\u0152-\u02dc\u2013-\u2122]{3,}"
+)
+# Big5 read as GBK, or the reverse, gives real characters, but hardly any of the commonest.
+# These make up over a third of running text and a quarter of headlines.
+_COMMONEST = frozenset(
+    "的一是不了在人有我他你她中大上下小年月日新生到出也就要以和可能都好多天家地子自之用成行作文"
+    "最前心高如得想看去等本工公全分方主者事三手市台北南美民政法化度加品表重活安合外内內回被再無无"
+    "这這个個们們来來为為国國说說时時会會对對发發后後过過学學经經开開么麼没沒还還现現动動网網电電"
+    "机機点點长長业業问問关關与與体體车車场場报報题題万萬门門东東华華实實进進产產员員资資"
+)
+_MIN_COMMONEST_SHARE = 0.06
+_MIN_JUDGED_HAN = 25
+_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 def codec_named(encoding: str) -> str:
@@ -47,7 +64,12 @@ def decode_markup(body: bytes, content_type: str = "", encoding: str | None = No
     # Proxies and converters re-encode a feed as UTF-8 and leave its old label in place.
     if encoding or _reads_as_utf8(body):
         return to_unicode(body, codec_named(encoding or "utf-8")).removeprefix("\ufeff")
-    return html_to_unicode(content_type, body)[1]
+    text = html_to_unicode(content_type, body)[1]
+    han = _HAN.findall(text, 0, 10 * _JUDGED_CHARACTERS)
+    common = sum(character in _COMMONEST for character in han)
+    if len(set(han)) >= _MIN_JUDGED_HAN and common < _MIN_COMMONEST_SHARE * len(han):
+        raise InputError(GARBLED)
+    return text
 
 
 def is_garbled(text: str) -> bool:

@@ -16,12 +16,12 @@ from wordtide.documents import MAX_DOCUMENT_CHARACTERS, Document
 from wordtide.errors import InputError
 from wordtide.sources import tables
 from wordtide.sources.decoding import codec_named, detect_codec
+from wordtide.sources.forums import strip_forum_markup
+from wordtide.sources.json_text import is_json_lines, parse_json
 from wordtide.sources.records import (
     TOO_LONG,
     RecordReader,
-    is_json_lines,
     no_text_among,
-    parse_json,
 )
 from wordtide.sources.streams import text_blocks, unpack
 
@@ -177,6 +177,6 @@ def _read_lines(first_line: int, block: str, reader: RecordReader) -> list[Docum
     source = reader.source
     return [
         Document(text, "", source, None, str(number))
-        for number, text in enumerate(map(str.strip, lines), first_line)
+        for number, text in enumerate(map(strip_forum_markup, map(str.strip, lines)), first_line)
         if text
     ]

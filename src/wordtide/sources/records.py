@@ -1,7 +1,6 @@
 """Documents from records with named fields: JSON objects and the rows of a table."""
 
 import io
-import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,9 +13,13 @@ import msgspec
 from wordtide.documents import MAX_DOCUMENT_CHARACTERS, Document
 from wordtide.errors import InputError
 from wordtide.sources.dates import parse_date
+from wordtide.sources.forums import strip_forum_markup
+from wordtide.sources.json_text import is_json_lines, parse_json, without_surrogates
 from wordtide.sources.streams import text_blocks
 
 logger = logging.getLogger(__name__)
+
+TOO_LONG = f"a document may hold at most {MAX_DOCUMENT_CHARACTERS:,} characters"
 
 # Each field's usual names, best first, in lower case and without spaces, hyphens or underscores.
 _NAMES = {
@@ -24,7 +27,8 @@ _NAMES = {
     " 微博正文 微博内容 评论内容 評論內容 新闻内容 新聞內容 文章内容 文章內容 帖子内容 留言內容"
     " message comment review post sentence summary description desc abstract"
     " 评论 評論 留言 句子 文字 摘要",
-    "title": "title headline subject 标题 標題 题目 題目 主题 主題 新闻标题 新聞標題 文章标题 文章標題",
+    "title": "title headline subject 标题 標題 题目 題目 主题 主題"
+    " 新闻标题 新聞標題 文章标题 文章標題",
     "source": "source site feed board 来源 來源 媒体 媒體 看板",
     "published": "published publishedat datepublished pubdate publishtime publishdate pubtime"
     " datetime date createdat created createtime timestamp time"
@@ -32,7 +36,6 @@ _NAMES = {
     "id": "id guid 编号 編號",
     "url": "url link 链接 連結 网址 網址",
 }
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class _Record(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -117,7 +120,7 @@ class RecordReader:
 
     def _record(self, value: object, place: str) -> _Record:
         if isinstance(value, str):
-            record = _Record(_SURROGATE.sub("\ufffd", value))
+            record = _Record(without_surrogates(value))
         elif not isinstance(value, dict):
             raise self.error(place, 'expected an object such as {"text": "..."}')
         elif not holds_text(value, self.column):
@@ -135,11 +138,11 @@ class RecordReader:
             value = values[name]
             if isinstance(value, str):
                 if value:
-                    return _SURROGATE.sub("\ufffd", value)
+                    return without_surrogates(value)
             # pandas writes a missing value as NaN, which is not equal to itself.
             elif value is None or value != value:
                 continue
-            elif field in ("text", "title") and (field == "text" or type(value) is not int):
+            elif field == "text":
                 raise self.error(place, f'"{name}" must be a string, got {str(value)[:40]}')
             elif isinstance(value, int | float):
                 return str(value)
@@ -149,8 +152,8 @@ class RecordReader:
         source, zone = self.source, self.zone
         return [
             Document(
-                record.text,
-                record.title,
+                strip_forum_markup(record.text),
+                record.title and strip_forum_markup(record.title),
                 record.source or source,
                 (parse_date(record.published, zone) or self._undated(record.published))
                 if record.published
@@ -174,9 +177,6 @@ class RecordReader:
         return None
 
 
-TOO_LONG = f"a document may hold at most {MAX_DOCUMENT_CHARACTERS:,} characters"
-
-
 def documents_from_json(body: bytes, *, source: str, zone: tzinfo) -> list[Document]:
     """The documents of a request body: JSON lines or an array, read just as a file is."""
     name = "request body"
@@ -192,35 +192,6 @@ def documents_from_json(body: bytes, *, source: str, zone: tzinfo) -> list[Docum
     if is_json_lines(text):
         return [document for block in blocks for document in reader.from_lines(*block)]
     return list(reader.from_json(parse_json(text, name)))
-
-
-def is_json_lines(head: str) -> bool:
-    """Whether JSON that begins with `head` holds a value a line, and not one value in all."""
-    first, _, rest = head.lstrip().partition("\n")
-    first, rest = first.rstrip(), rest.lstrip()
-    # A first line that is cut short still counts, so that its own number is reported.
-    return (
-        first[:1] in '{"'
-        and bool(rest)
-        and (first[-1] in '}"' or (rest[0] == "{" and first[-1] not in "[,"))
-    )
-
-
-def parse_json(text: str, name: str, first_line: int = 1) -> Any:
-    """Python's parser takes what crawlers write: NaN, raw tabs, and half an escaped emoji."""
-    try:
-        return _decode_leniently(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InputError(f"{name}, line {line}: not valid JSON: {problem}") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(
-            f"{name}, line {first_line}: JSON is nested too deeply or holds too long a number"
-        ) from error
-
-
-_decode_leniently = json.JSONDecoder(strict=False).decode
 
 
 def _plain(name: str) -> str:

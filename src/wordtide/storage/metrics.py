@@ -37,6 +37,8 @@ COUNTERS = {
     "article_failures": Counter("Articles that could not be had, so that the excerpt counted."),
     "export_failures": Counter("Cycles that could not write the dictionary to export_dir."),
     "capped_history": Counter("Rare words' daily counts, and old phrases, that history dropped."),
+    "alerted_words": Counter("Emerging words delivered to webhooks."),
+    "alert_failures": Counter("Messages that a webhook did not take; each is tried again."),
     "job_failures": Counter("Jobs that raised.", "queue", ("poll", "ingest", "score", "alerts")),
 }
 DURATIONS = {

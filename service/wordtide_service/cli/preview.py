@@ -1,0 +1,83 @@
+"""`wordtide preview`."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import tzinfo
+from itertools import chain, islice
+from typing import Any
+
+import click
+import msgspec
+
+from wordtide.documents import Document
+from wordtide.errors import InputError, WordtideError
+from wordtide.settings import FeedSettings, Settings
+from wordtide.sources.addresses import checked_feed, is_web_address, public_address
+from wordtide.sources.files import read_documents
+from wordtide_service.cli.feed_options import request_options
+from wordtide_service.cli.options import file_options, with_settings
+
+_FIELDS = ("id", "source", "published", "title", "text")
+
+
+@click.command()
+@file_options
+@request_options
+@click.option("--timezone", help="For dates that name no zone.  [default: Asia/Shanghai]")
+@click.option("--limit", type=click.IntRange(0), help="Stop after this many documents.")
+@with_settings
+def preview(
+    settings: Settings,
+    files: tuple[str, ...],
+    column: str | None,
+    encoding: str | None,
+    limit: int | None,
+    **request: Any,
+) -> None:
+    """Print the documents read from files, folders or feed addresses, as JSON lines.
+
+    This is the text that would be counted. Nothing is stored. An address that the configuration
+    lists is requested with its settings there.
+    """
+
+    def read(source: str) -> Iterator[Document]:
+        if not is_web_address(source):
+            return read_documents([source], zone=settings.zone, column=column, encoding=encoding)
+        feed = next((feed for feed in settings.feeds if feed.url == source), FeedSettings(source))
+        given = {name: value for name, value in {**request, "encoding": encoding}.items() if value}
+        return _read_feed(checked_feed(msgspec.structs.replace(feed, **given)), settings.zone)
+
+    encode, write = msgspec.json.Encoder().encode, sys.stdout.buffer.write
+    for document in islice(chain.from_iterable(map(read, files)), limit):
+        published = document.published and document.published.isoformat()
+        values = (document.id, document.source, published, document.title, document.text)
+        write(encode(dict(zip(_FIELDS, values, strict=True))) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _read_feed(feed: FeedSettings, zone: tzinfo) -> Iterator[Document]:
+    # Imported here, so that a preview of a file does not wait for httpx.
+    from wordtide.sources.feeds import warn_of_losses
+    from wordtide.sources.network import Network
+    from wordtide.sources.polling import harvest
+    from wordtide.sources.schedule import FeedState
+
+    address = public_address(feed.url)
+    listed: set[int] = set()
+    while True:
+        try:
+            with closing(Network()) as network:
+                found = asyncio.run(harvest(network, feed, FeedState(), listed, zone))
+        except WordtideError as error:
+            raise InputError(f"{address}: {error}") from error
+        if found.feed and not listed:
+            warn_of_losses(address, found.feed)
+        for problem in sorted(set(found.article_errors)):
+            click.echo(f"{address}: an excerpt was kept: {problem}", err=True)
+        yield from found.documents
+        # A feed whose every entry changes between requests would never be finished.
+        if not found.has_more or (listed and not found.duplicates):
+            return
+        listed |= found.listing

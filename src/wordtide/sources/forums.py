@@ -1,0 +1,104 @@
+"""Strips what forums put around a post: quoted replies, headers, signatures, handles, markup."""
+
+import re
+
+_ID = r"[A-Za-z][A-Za-z0-9_]{1,15}"
+_BBCODE = (
+    "b|i|u|s|p|hr|url|color|backcolor|bgcolor|size|font|align|center|left|right|float|indent|list"
+    r"|table|tr|td|hide|free|sub|sup|email|spoiler|fly|glow|shadow|face|postbg|page|em\d{1,4}|\*"
+)
+_BBCODE_BLOCKS = "quote|code|img|attach|attachimg|media|flash|audio|video|upload|signature"
+_URL_CHARACTER = r"[A-Za-z0-9\-._~:/?#@!$&'*+,;=%]"
+_QUOTE_DEPTH = 4
+
+# A rule runs only on text that holds one of its cues, which most prose does not. Every repeat is
+# bounded, or stops where the next match could begin, so that the cost is linear in the text.
+_RULES = tuple(
+    (cues, re.compile(pattern, re.MULTILINE), replacement)
+    for cues, pattern, replacement in (
+        # Code and quotations go first, with whatever markup they hold.
+        (("```", "~~~"), r"^[ \t]*(```|~~~)[^\n`]*+\n(?s:.*?)(?:^[ \t]*\1|\Z)", ""),
+        *[
+            (
+                ("[/",),
+                rf"(?is)\[({_BBCODE_BLOCKS})(?:[= ][^\[\]]*+)?\]"
+                r"(?:[^\[]++|\[(?!/?\1[\]= ]))*+\[/\1\]",
+                "\n",
+            )
+        ]
+        * _QUOTE_DEPTH,
+        # PTT: colours, the header, the signature above the station's stamp, system lines, quotes.
+        (("\x1b",), r"\x1b\[[\d;]*+m", ""),
+        (("作者",), rf"^ ?作者[: ] *{_ID} ?(?:\([^\n]{{0,40}}\))? *(?:看板[: ] *[\w-]+ *)?$", ""),
+        (("標題",), r"^ ?標題[: ] *(?=(?:(?:Re|Fw): *)?\[)", ""),
+        (("時間",), r"^ ?時間[: ] *[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ [\d:]+ \d{4} *$", ""),
+        (("※ 發信站",), r"^--\n(?:[^\n]*+\n){0,12}?(?=※ 發信站)", ""),
+        (("※ ", "◆ From"), r"^(?:※ (?:引述|發信站|文章網址|編輯|轉錄|伸謝|\[本文)|◆ From:).*", ""),
+        (("\n: ", "> "), r"^(?::|>+)(?: .*)?$", ""),
+        (
+            ("推 ", "噓 ", "→ "),
+            rf"^[推噓→] {_ID} *: ?(.{{0,200}}?)(?: {{0,80}}(?:\d{{1,3}}\.){{3}}\d{{1,3}})?"
+            r"(?: {0,80}\d\d/\d\d(?: \d\d:\d\d)?)? {0,80}$",
+            r"\1",
+        ),
+        # A signature is a few last lines under two hyphens, as in mail.
+        (("\n--",), r"^-- ?(?:\n[^\n]{0,200}+){0,6}\s*+\Z", ""),
+        (
+            ("Sent from", "发自我的", "發自我的"),
+            r"^(?:-+\n)?(?:Sent from|[发發]自我的).{1,50}$",
+            "",
+        ),
+        # Discuz, Dvbbs and Discourse write these lines themselves.
+        (
+            ("本帖最",),
+            r"(?:\[i=s\] *)?本帖最[后後]由 .{1,40}? [于於] [\d\-: ]{8,20} ?[编編][辑輯]",
+            "",
+        ),
+        (("表于 ", "表於 "), r"^.{0,40}[发發]表[于於] \d{4}-\d\d?-\d\d? [\d:]+ *$", ""),
+        (("下载附件", "下載附件"), r"^.{0,120}下[载載]附件(?: *保存到相[册冊])? *$", ""),
+        (("下载次数", "下載次數"), r"^.{0,120}\([\d.]+ [KM]?B\w*, 下[载載]次[数數]: \d+\).*", ""),
+        ((" 上传", " 上傳"), r"^(?:\d{4}-\d\d?-\d\d? [\d:]+|\d+ ?\S{1,3}前) 上[传傳]$", ""),
+        (("此主题相关图片",), r"此主题相关图片如下：?", ""),
+        (
+            ("位参与者", "位參與者", " participant"),
+            r"^\d+ (?:[个個]帖子|則貼文|posts?) - \d+ (?:位[参參][与與]者|participants?)$"
+            r"(?:\s{1,4}(?:阅读完整话题|閱讀完整話題|Read full topic))?",
+            "",
+        ),
+        (("{:",), r"\{:\w{1,20}:\}", " "),
+        # An inline tag may stand inside a word, so it leaves no space.
+        (("[/", "[hr", "[em", "[*"), rf"(?i)\[/?(?:{_BBCODE})(?:=[^\[\]\n]*+)?\]", ""),
+        # Markdown.
+        (("![",), r"!\[[^\[\]\n]*+\]\([^()\n]*+\)", " "),
+        (("](",), r"\[([^\[\]\n]*+)\]\((?:https?:|[/#.])[^()\n]*+\)", r"\1"),
+        (("`",), r"`[^`\n]++`", " "),
+        (("**", "~~"), r"(\*\*|~~)([^*~\s][^*~\n]*+)\1", r"\2"),
+        (("# ",), r"^#{1,6} +", ""),
+        (("://", "www."), rf"(?:https?://|www\.){_URL_CHARACTER}++", " "),
+        # A Chinese handle has no visible end unless a space, a colon or the line's end follows.
+        (
+            ("@",),
+            r"(?://|回[复覆] ?)?(?<![A-Za-z0-9])@[\w-]{1,20}+(?:[:：]|(?=\s|$))(?: #\d+)?",
+            " ",
+        ),
+        (("@",), r"(?<![A-Za-z0-9])@[A-Za-z0-9_-]++", " "),
+    )
+)
+_CUES = {cue for cues, _, _ in _RULES for cue in cues}
+_find_cue = re.compile("|".join(map(re.escape, sorted(_CUES)))).search
+
+
+def strip_forum_markup(text: str) -> str:
+    """`text` less all that its writer did not say. Text with none of that is left as it is."""
+    if not _find_cue(text):
+        return text
+    stripped = text
+    for cues, pattern, replacement in _RULES:
+        if any(cue in stripped for cue in cues):
+            stripped = pattern.sub(replacement, stripped)
+    return text if stripped == text else tidy_lines(stripped)
+
+
+def tidy_lines(text: str) -> str:
+    """`text` without blank lines, or spaces around a line."""
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))

@@ -1,0 +1,141 @@
+"""Polls every feed that is due, many at once, and queues their new entries for counting."""
+
+import asyncio
+import random
+import time
+from collections.abc import Set
+from contextlib import closing, suppress
+
+import structlog
+from msgspec.structs import replace
+from redis import RedisError
+
+from wordtide.errors import BackpressureError, InputError
+from wordtide.sources.entries import NotAFeedError
+from wordtide.sources.network import FetchError, Network
+from wordtide.sources.polling import Harvest, harvest
+from wordtide.sources.schedule import Bookmark, FeedState, delay_seconds, retry_after_seconds
+from wordtide.storage.feeds import CLAIM_SECONDS, Claim, FeedStore
+from wordtide.storage.metrics import MetricStore
+from wordtide_workers.context import Context, current
+from wordtide_workers.ingest import open_inbox
+
+log = structlog.get_logger()
+
+TICK_SECONDS = 0.1
+# Most of these only wait for a turn at their host; `Network` bounds the connections.
+MAX_CLAIMS = 5000
+CLAIMS_PER_TICK = 250
+FULL_QUEUE_RETRY_SECONDS = 5
+# After this many failures, a remembered move is dropped and the configured address asked again.
+FAILURES_BEFORE_STARTING_OVER = 3
+
+
+def poll_feeds() -> None:
+    """Returns when nothing is due or in flight, or soon after the context is stopping."""
+    with closing(Network()) as network:
+        asyncio.run(Poller(current.get(), network).drain())
+
+
+class Poller:
+    def __init__(self, context: Context, network: Network) -> None:
+        self._context = context
+        self._network = network
+        self._store = FeedStore(context.database)
+        self._metrics = MetricStore(context.database)
+
+    async def drain(self) -> None:
+        polls: dict[asyncio.Task[None], Claim] = {}
+        renewed = time.monotonic()
+        try:
+            while not self._context.stopping.is_set():
+                room = min(CLAIMS_PER_TICK, MAX_CLAIMS - len(polls))
+                for claim in self._store.claim(self._context.clock(), room):
+                    polls[asyncio.create_task(self._poll(claim))] = claim
+                if not polls:
+                    return
+                done, _ = await asyncio.wait(polls, timeout=TICK_SECONDS)
+                for task in done:
+                    task.result()
+                    del polls[task]
+                if time.monotonic() - renewed > CLAIM_SECONDS / 4:
+                    renewed = time.monotonic()
+                    self._store.renew(polls.values())
+        finally:
+            for task in polls:
+                task.cancel()
+            await asyncio.gather(*polls, return_exceptions=True)
+            with suppress(RedisError):
+                self._store.release(polls.values())
+
+    async def _poll(self, claim: Claim) -> None:
+        started, zone = time.monotonic(), self._context.settings.zone
+        try:
+            found = await harvest(self._network, claim.feed, claim.state, claim.listing, zone)
+        except Exception as error:
+            # Even a fault of ours costs only this feed, which would otherwise stop all the others.
+            await asyncio.to_thread(self._fail, claim, error, started)
+        else:
+            await asyncio.to_thread(self._keep, claim, found, started)
+
+    def _keep(self, claim: Claim, found: Harvest, started: float) -> None:
+        try:
+            open_inbox(self._context).add(found.documents, self._context.clock())
+        except BackpressureError as error:
+            state = replace(claim.state, result="deferred", error=str(error), last_documents=0)
+            self._finish(claim, state, set(), FULL_QUEUE_RETRY_SECONDS, started)
+            return
+        errors = found.article_errors
+        state = FeedState(
+            bookmark=found.bookmark,
+            result="ok" if found.feed else "not_modified",
+            error=f"excerpts kept for {len(errors)} articles: {errors[0]}" if errors else "",
+            last_documents=len(found.documents),
+            documents=claim.state.documents + len(found.documents),
+        )
+        delay = 0 if found.has_more else delay_seconds(claim.feed.interval, 0, random.random())
+        self._finish(claim, state, found.listing, delay, started)
+        if found.feed:
+            self._metrics.add(
+                {
+                    "duplicates": found.duplicates,
+                    "bad_entries": found.feed.bad_entries,
+                    "repaired_characters": found.feed.repairs,
+                    "article_failures": len(errors),
+                }
+            )
+
+    def _fail(self, claim: Claim, error: Exception, started: float) -> None:
+        failures = claim.state.failures + 1
+        delay = delay_seconds(claim.feed.interval, failures, random.random())
+        message = str(error)
+        if isinstance(error, FetchError):
+            result = error.result
+            delay = max(delay, retry_after_seconds(error.retry_after, self._context.clock()))
+        elif isinstance(error, InputError):
+            result = "not_a_feed" if isinstance(error, NotAFeedError) else "unreadable"
+        else:
+            result, message = "unreadable", f"internal error ({type(error).__name__}); see the log"
+            log.error("poll_crashed", feed=claim.feed.name, exc_info=error)
+        state = replace(
+            claim.state, result=result, error=message, failures=failures, last_documents=0
+        )
+        if failures >= FAILURES_BEFORE_STARTING_OVER and state.bookmark.location:
+            state = replace(state, bookmark=Bookmark())
+        self._finish(claim, state, set(), delay, started)
+
+    def _finish(
+        self, claim: Claim, state: FeedState, listing: Set[int], delay: float, started: float
+    ) -> None:
+        now, seconds = self._context.clock(), time.monotonic() - started
+        self._store.finish(claim, replace(state, polled=now), listing, now + delay)
+        self._metrics.increment("fetches", state.result)
+        self._metrics.observe("fetch_duration_seconds", seconds)
+        (log.warning if state.error else log.info)(
+            "polled",
+            feed=claim.feed.name,
+            result=state.result,
+            documents=state.last_documents,
+            seconds=round(seconds, 2),
+            error=state.error,
+        )
