@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed [SECTION...]. It needs Linux, and a machine with nothing else to do."""
+"""python -m benchmarks.speed [SECTION...]. It needs Linux, and an otherwise idle machine."""
 
 import argparse
 import sys

@@ -97,7 +97,7 @@ def year(inputs: Inputs) -> None:
                 keys = redis.keys()
                 window = sum(redis.memory_usage(key, 0) for key in keys if b":window:" in key)
                 print(
-                    f"year, day {day + 1}: Redis {context.database.memory()[0] / 1e6:.1f} MB, of which "
-                    f"the window {window / 1e6:.1f} MB; {len(keys)} keys; "
+                    f"year, day {day + 1}: Redis {context.database.memory()[0] / 1e6:.1f} MB, "
+                    f"of which the window {window / 1e6:.1f} MB; {len(keys)} keys; "
                     f"worker {psutil.Process().memory_info().rss / 1e6:.0f} MB"
                 )

@@ -114,12 +114,12 @@ def ingest(inputs: Inputs, sizes: list[int], repeats: int) -> None:
             ours = _median_rates(repeats, backlog(kind, size), True)
             _report(f"{size:,} characters of {kind}", ours, usual)
 
-    # One job for each poll of a feed, with no backlog to merge.
     long = (d.text for d in inputs.documents("articles", 3_000_000) if len(d.text) >= 200)
     entries = [Document(text[:200]) for text in long]
-    polls = [[entries[first : first + 20]] for first in range(0, 2000, 20)]
-    ours, usual = _median_rates(repeats, polls, True), _median_rates(repeats, polls, False)
-    _report("20 entries of 200 characters a job", ours, usual)
+    polls = [entries[first : first + 20] for first in range(0, 2000, 20)]
+    for how, rounds in (("back to back", [polls]), ("one at a time", [[poll] for poll in polls])):
+        ours, usual = _median_rates(repeats, rounds, True), _median_rates(repeats, rounds, False)
+        _report(f"20 entries of 200 characters, {how}", ours, usual)
 
     large = backlog("articles", max(sizes))
     one, two = (_median_rates(repeats, large, True, workers)[1] for workers in (1, 2))

@@ -24,18 +24,14 @@ def service(inputs: Inputs, sizes: list[int], repeats: int, scratch: Path) -> No
                 daemon.post(corpora.records(batch)).raise_for_status()
             wait_for(lambda: not _status(daemon)["queued"], 600)
             daemon.settle(_status(daemon)["documents"], 600)
-            print(
-                f"daemon, {size:,} characters: posted and scored in {time.monotonic() - started:.1f} s"
-            )
+            seconds = time.monotonic() - started
+            print(f"daemon, {size:,} characters: posted and scored in {seconds:.1f} s")
             status = cost_of([*PROGRAM, "status"], repeats, env=daemon.environment)
             print(f"  wordtide status: {status.wall_seconds:.2f} s")
-            print(
-                f"  a new word is proposed in {_until_proposed(daemon):.1f} s at an interval of {INTERVAL_SECONDS} s"
-            )
-            for route, seconds in _latencies(daemon).items():
-                print(
-                    f"  {route}: {quantiles(seconds, n=20)[-1] * 1000:.0f} ms at the 95th percentile"
-                )
+            seconds = _until_proposed(daemon)
+            print(f"  posted to proposed: {seconds:.1f} s, at an interval of {INTERVAL_SECONDS} s")
+            for route, times in _latencies(daemon).items():
+                print(f"  {route}: 95th percentile {quantiles(times, n=20)[-1] * 1000:.0f} ms")
 
 
 def _status(daemon: Daemon) -> dict:
