@@ -48,6 +48,16 @@ class FeedSettings(Struct, frozen=True, forbid_unknown_fields=True):
     cookies: dict[str, str] = field(default_factory=dict)
 
 
+class WebhookSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    url: str
+    """An http(s) address, which gets JSON, or any that Apprise supports. It is a secret."""
+    lane: Literal["words", "names", "all"] = "words"
+    digest: bool = False
+    """On, one message a day; off, each word as it emerges."""
+    digest_hour: Annotated[int, Meta(ge=0, le=23)] = 8
+    """In `timezone`."""
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     data_dir: Path = field(default_factory=lambda: user_data_path("wordtide"))
     redis_url: str = ""
@@ -77,6 +87,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """Processes that count documents."""
     log_format: Literal["text", "json"] = "text"
     feeds: tuple[FeedSettings, ...] = ()
+    webhooks: Annotated[tuple[WebhookSettings | str, ...], Meta(max_length=100)] = ()
+    """Told of each emerging word once. A bare address takes the defaults."""
 
     def __post_init__(self) -> None:
         for name in (self.timezone, *(feed.timezone for feed in self.feeds if feed.timezone)):
@@ -157,7 +169,8 @@ def _convert(values: dict[str, Any], origin: str, folder: Path) -> Settings:
 def _in_plain_words(message: str) -> str:
     problem, _, place = message.partition(" - at `$.")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
-        name, known = unknown[1], (FeedSettings if place else Settings).__struct_fields__
+        table = WebhookSettings if place.startswith("webhooks") else FeedSettings
+        name, known = unknown[1], (table if place else Settings).__struct_fields__
         problem = f'unknown setting "{name}"'
         if name in Settings.__struct_fields__:
             problem += "; it belongs above the first [[feeds]]"

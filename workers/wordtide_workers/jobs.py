@@ -16,6 +16,7 @@ class Job(Enum):
     INGEST = ("ingest", "wordtide_workers.ingest.drain_inbox")
     MAINTAIN = ("ingest", "wordtide_workers.upkeep.maintain_window")
     SCORE = ("score", "wordtide_workers.score.score_window")
+    ALERT = ("alerts", "wordtide_workers.alerts.send_alerts")
 
     def __init__(self, queue: str, function: str) -> None:
         self.queue = queue

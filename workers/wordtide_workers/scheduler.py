@@ -21,6 +21,7 @@ from wordtide_workers.upkeep import expire
 log = structlog.get_logger()
 TICK_SECONDS = 0.25
 UPKEEP_SECONDS = 60
+ALERT_SECONDS = 3
 # After a first start or a large ingest, results should not wait for the interval.
 EARLY_CYCLE_GROWTH = 1.1
 
@@ -48,6 +49,8 @@ class Scheduler:
             (5, self._follow_dictionaries),
             (UPKEEP_SECONDS, partial(wake, self._database, Job.MAINTAIN)),
         ]
+        if settings.webhooks:
+            duties.append((ALERT_SECONDS, partial(wake, self._database, Job.ALERT)))
         due = [0.0] * len(duties)
         while not self._context.stopping.is_set():
             pause = TICK_SECONDS

@@ -12,6 +12,7 @@ from redis import RedisError
 
 from wordtide.errors import BackpressureError, NotFoundError, StorageError, WordtideError
 from wordtide_service.api import (
+    atom,
     decisions,
     dictionary,
     documents,
@@ -30,6 +31,7 @@ from wordtide_workers.context import Context
 ROUTERS = (
     proposals.router,
     emerging.router,
+    atom.router,
     decisions.router,
     versions.router,
     dictionary.router,

@@ -10,7 +10,7 @@ from wordtide.errors import InputError
 from wordtide.settings import Seconds
 from wordtide.trends.filters import LaneFilter, StatusFilter, select_emerging
 from wordtide.trends.report import Emerging
-from wordtide.trends.surge import MIN_PAST_DAYS
+from wordtide.trends.surge import DAYS_NEEDED
 from wordtide.words import Category, Language
 from wordtide_service.api.dependencies import AppContext, Limit, Offset
 from wordtide_service.keeping import lexicon_store
@@ -73,6 +73,6 @@ def emerging(
         total=len(items),
         as_of=report.as_of,
         days_of_history=report.days_of_history,
-        days_needed=MIN_PAST_DAYS + 1,
+        days_needed=DAYS_NEEDED,
         sources=sorted({share.name for item in report.items for share in item.sources}),
     )

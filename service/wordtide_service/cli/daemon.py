@@ -51,7 +51,14 @@ def _start(settings: Settings) -> Context:
 
 
 def _worker_commands(settings: Settings, queues: tuple[str, ...]) -> list[list[str]]:
-    copies = {"ingest": settings.workers}
+    if "alerts" in queues and settings.webhooks:
+        from wordtide_workers.webhooks import open_webhooks
+
+        open_webhooks(settings)  # A mistyped address stops the start.
+    copies = {
+        "ingest": settings.workers,
+        "alerts": int(bool(settings.webhooks) or len(queues) == 1),
+    }
     return [["worker", "--queue", q] for q in queues for _ in range(copies.get(q, 1))]
 
 
@@ -114,7 +121,7 @@ def worker(settings: Settings, queues: tuple[str, ...]) -> None:
     context = _start(settings)
     commands = _worker_commands(settings, queues or QUEUES)
     if len(commands) == 1:
-        run_worker(context, queues[0])
+        run_worker(context, commands[0][-1])
         return
     stopping = supervisor.stop_on_signals(context.stopping)
     with supervisor.parts(settings, commands) as children:

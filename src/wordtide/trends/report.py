@@ -132,6 +132,9 @@ class Reporter:
                 language=language_of(key),
                 **{name: getattr(word, name) for name in _EVIDENCE if word},
             )
+            if item.known and item.language == "nan":
+                # The Taiwanese list also holds the many words that it shares with Mandarin.
+                item.language = "zh"
             if member.lane == "names":
                 item.category = "name"
             elif item.category == "name":

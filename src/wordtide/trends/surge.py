@@ -18,6 +18,7 @@ from wordtide.trends.past import MONTH_DAYS, SPANS, Past
 # A source counts once it has this many days of past to compare with, and no less of it than
 # half the recent span's volume.
 MIN_PAST_DAYS = 5
+DAYS_NEEDED = MIN_PAST_DAYS + 1
 _MAX_RECENT_SHARE = 2 / 3
 # What a phrase that was too rare to be a candidate is taken to have had, per unknown month.
 _RARE_DOCUMENTS = 1.5

@@ -1,0 +1,72 @@
+"""Emerging words as an Atom feed (RFC 4287)."""
+
+import re
+from datetime import date, datetime, time, tzinfo
+from urllib.parse import quote
+from uuid import NAMESPACE_URL, uuid5
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from fastapi import APIRouter, Request, Response
+
+from wordtide.trends.alerts import growth_in_words
+from wordtide.trends.filters import LaneFilter, select_emerging
+from wordtide.trends.report import Emerging
+from wordtide.words import Category, Language
+from wordtide_service.api.dependencies import AppContext
+from wordtide_service.keeping import lexicon_store
+from wordtide_workers.trends import emerging_store
+
+router = APIRouter(tags=["trends"])
+MEDIA_TYPE = "application/atom+xml"
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@router.get(
+    "/emerging.atom", response_class=Response, responses={200: {"content": {MEDIA_TYPE: {}}}}
+)
+def emerging_feed(
+    request: Request,
+    context: AppContext,
+    lane: LaneFilter | None = None,
+    category: Category | None = None,
+    language: Language | None = None,
+    source: str = "",
+) -> Response:
+    """One entry for each word in a lane, newest first. The filters are those of /api/emerging."""
+    report, zone = context.shared(emerging_store).report(), context.settings.zone
+    lexicon, home = context.shared(lexicon_store).lexicon(), str(request.base_url)
+    items = select_emerging(
+        report, lexicon, lane=lane, category=category, language=language, source=source
+    )
+    feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
+    _add(feed, id=_urn(f"{lane} {category} {language} {source}"), title="Wordtide: emerging words")
+    _add(feed, updated=_midnight(report.as_of or date(1970, 1, 2), zone))
+    _add(SubElement(feed, "author"), name="Wordtide")
+    SubElement(feed, "link", rel="self", href=str(request.url))
+    SubElement(feed, "link", href=home)
+    for item in sorted(items, key=lambda item: item.entered, reverse=True):
+        entry = SubElement(feed, "entry")
+        _add(entry, id=_urn(item.key), title=item.word, updated=_midnight(item.entered, zone))
+        _add(entry, summary=_summary(item))
+        SubElement(entry, "link", href=f"{home}#/word/{quote(item.word, safe='')}")
+    return Response(tostring(feed, "utf-8", xml_declaration=True), media_type=MEDIA_TYPE)
+
+
+def _add(parent: Element, **texts: str) -> None:
+    """Atom takes an element that names no type as plain text."""
+    for name, text in texts.items():
+        SubElement(parent, name).text = _NOT_XML.sub(" ", text)
+
+
+def _urn(name: str) -> str:
+    """The same behind any host name, so that a reader shows each word once."""
+    return uuid5(NAMESPACE_URL, f"wordtide:emerging:{name}").urn
+
+
+def _midnight(day: date, zone: tzinfo) -> str:
+    return datetime.combine(day, time(), zone).isoformat()
+
+
+def _summary(item: Emerging) -> str:
+    example = f" {item.example.text} ({item.example.source})" if item.example else ""
+    return f"{growth_in_words(item)}. First seen {item.first_seen}.{example}"

@@ -1,0 +1,88 @@
+"""`wordtide emerging`."""
+
+from typing import get_args
+
+import click
+import msgspec
+
+from wordtide.settings import Seconds, Settings
+from wordtide.storage.emerging import EmergingStore
+from wordtide.storage.lexicon import LexiconStore
+from wordtide.trends.filters import LaneFilter, select_emerging
+from wordtide.trends.report import Emerging
+from wordtide.trends.surge import DAYS_NEEDED
+from wordtide.words import Language
+from wordtide_service.cli.connection import stored_data
+from wordtide_service.cli.options import with_storage_settings
+from wordtide_service.cli.terminal import print_table
+
+TABLE_ROWS = 50
+_BARS = "▁▂▃▄▅▆▇█"
+_COLUMNS = ("word", "documents", "in days", "growth", "entered", "first seen", "last 30 days")
+
+
+@click.command()
+@click.option("--lane", type=click.Choice(get_args(LaneFilter)), help="[default: words]")
+@click.option(
+    "--period",
+    type=Seconds.parse,
+    metavar="DURATION",
+    help="Only words that entered within this long, as in 1d or 7d.",
+)
+@click.option("--language", type=click.Choice(get_args(Language)))
+@click.option("--source", default="", metavar="NAME", help="Only words seen in this source.")
+@click.option("--search", default="", metavar="TEXT", help="Part of a word, in either script.")
+@click.option(
+    "--top",
+    "--limit",
+    type=click.IntRange(min=0),
+    help=f"Only this many.  [default: {TABLE_ROWS} in a table, else all]",
+)
+@click.option("--format", "output", type=click.Choice(["table", "jsonl"]), default="table")
+@with_storage_settings
+def emerging(
+    settings: Settings,
+    lane: LaneFilter | None,
+    period: Seconds | None,
+    language: Language | None,
+    source: str,
+    search: str,
+    top: int | None,
+    output: str,
+) -> None:
+    """List the words that are surging against their own past, the strongest and newest first."""
+    with stored_data(settings) as context:
+        report = EmergingStore(context.database).report()
+        lexicon = LexiconStore(context.database).lexicon()
+    items = select_emerging(
+        report,
+        lexicon,
+        lane=lane,
+        part=search,
+        language=language,
+        source=source,
+        period_seconds=period,
+    )
+    shown = items[: TABLE_ROWS if top is None and output == "table" else top]
+    if output == "jsonl":
+        click.echo(msgspec.json.Encoder().encode_lines(shown), nl=False)
+    elif items:
+        print_table(_COLUMNS, map(_row, shown))
+        click.echo(f"{len(shown):,} of {len(items):,}, as of {report.as_of}.", err=True)
+    elif report.days_of_history < DAYS_NEEDED:
+        click.echo(
+            f"Trends need {DAYS_NEEDED} days of text, and there are {report.days_of_history}. "
+            "Wait, or add recent text with `wordtide ingest`.",
+            err=True,
+        )
+    else:
+        click.echo("No emerging words match.", err=True)
+
+
+def _row(item: Emerging) -> tuple[object, ...]:
+    highest = max(count or 1 for count in item.sparkline)
+    bars = (
+        " " if n is None else _BARS[-(-n * (len(_BARS) - 1) // highest)] for n in item.sparkline
+    )
+    figures = item.recent_documents, item.span_days, round(item.growth)
+    return item.word, *figures, item.entered, item.first_seen, "".join(bars)
