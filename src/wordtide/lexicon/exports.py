@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from typing import Literal
 
 import msgspec
@@ -68,10 +69,14 @@ def _is_simplified(spelling: str, key: str) -> bool:
 
 
 def _is_traditional(spelling: str, key: str) -> bool:
-    """Many words are the same in both scripts: Big5 holds them, as it does 台 and 后."""
-    if not _is_simplified(spelling, key):
-        return True
-    return b"?" not in "".join(_HAN.findall(spelling)).encode("big5hkscs", "replace")
+    """Many words are the same in both scripts."""
+    return not _is_simplified(spelling, key) or not any(map(_is_only_simplified, spelling))
+
+
+@cache
+def _is_only_simplified(character: str) -> bool:
+    """By the two scripts' character sets, since a converter would also take 台 and 后 for such."""
+    return bool(character.encode("gb2312", "ignore")) and not character.encode("cp950", "ignore")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Users' dictionaries and word lists, in jieba's format: `word[ frequency][ tag]`."""
 
+import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from wordtide.errors import InputError
@@ -18,7 +20,13 @@ _FREQUENCY = re.compile(r"\d{1,12}")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 # A spreadsheet's row: a word, then cells that are empty, numbers or tags.
 _CELLS = re.compile(r'"?([^,;"]+)"?((?:[,;] ?"?[-\w.]*"?)+)', re.ASCII)
-_HEADINGS = {"word", "words", "词语", "詞語", "词条", "詞條"}
+_LIST = re.compile(r"\w[,;][^\W\x00-\x7f]|[，；、].+[，；、]")
+_MAX_ROWS_ABOVE_HEADER = 5
+_COLUMNS = (
+    {"word", "words", "词语", "詞語", "词条", "詞條"},
+    {"frequency", "freq", "词频", "詞頻"},
+    {"tag", "pos", "词性", "詞性"},
+)
 
 
 def read_base(paths: Sequence[Path]) -> BaseDictionary:
@@ -42,15 +50,34 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
     text = io.TextIOWrapper(io.BytesIO(data), detect_codec(data[:_HEAD_BYTES]), "replace").read()
     if "\0" in text or is_garbled(text):
         raise InputError(f"{path}: not readable as text; save it as plain text in UTF-8")
-    first = True
-    for number, line in enumerate(text.split("\n"), 1):
-        # Files that were joined end to end carry a byte-order mark in the middle.
-        line = line.strip().strip("\ufeff\u200b\x1a").strip()
-        if not line.strip(",;") or line.startswith("#"):
-            continue
-        if not (first and re.split(r"[\s,;]", line)[0].strip('"').lower() in _HEADINGS):
-            yield number, line
-        first = False
+    # Files that were joined end to end carry a byte-order mark in the middle.
+    lines = text.translate(dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))).split("\n")
+    for number, line in _table_rows(lines, path) or enumerate(lines, 1):
+        if line.strip().strip(",;") and not line.lstrip().startswith("#"):
+            yield number, line.strip()
+
+
+def _table_rows(lines: list[str], path: Path) -> list[tuple[int, str]] | None:
+    """The rows under a header that names a column of words, as lines of a dictionary."""
+    for above, delimiter in product(range(min(len(lines), _MAX_ROWS_ABOVE_HEADER + 1)), ",\t;"):
+        names = [name.strip('" ').lower() for name in lines[above].split(delimiter)]
+        columns = [next((i for i, n in enumerate(names) if n in of), None) for of in _COLUMNS]
+        # Alone on a line, "word" is a heading only at the very top.
+        if columns[0] is not None and (len(names) > 1 or (not above and delimiter == ";")):
+            break
+    else:
+        return None
+    rows = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
+    found = [(above + 1, "")]
+    try:
+        for row in rows:
+            cells = [row[i] for i in columns if i is not None and i < len(row)]
+            if cells and cells[0].strip() and cells[0].lower() not in _COLUMNS[0]:
+                # Spreadsheet exports put an apostrophe before what looks like a formula.
+                found.append((above + 1 + rows.line_num, " ".join(cells).removeprefix("'")))
+    except csv.Error as error:
+        raise InputError(f"{path}:{found[-1][0] + 1}: a quote is misplaced ({error})") from error
+    return found
 
 
 def _parse(line: str) -> Entry:
@@ -65,6 +92,8 @@ def _parse(line: str) -> Entry:
     while rest and word.isascii() and not _NUMBER.fullmatch(rest[0]) and not _is_short_tag(rest[0]):
         word += " " + rest.pop(0)
     match rest:
+        case [] if _LIST.search(word):
+            raise ValueError(f'write one word a line, not a list: "{line}"')
         case []:
             return Entry(word)
         case [tag] if _TAG.fullmatch(tag):

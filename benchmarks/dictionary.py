@@ -1,0 +1,144 @@
+"""What published words do to jieba, and what keeping a large dictionary costs.
+
+python -m benchmarks.dictionary [--data ../shared] [--score 0.5 0.7 ...] [gold whole serving]
+"""
+
+import argparse
+import io
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import UTC
+from pathlib import Path
+from statistics import mean, median
+
+import numpy as np
+
+from tests.support.processes import PROGRAM, Daemon, environment
+from wordtide.counts.building import build_corpus
+from wordtide.counts.concordance import examples_at, latest
+from wordtide.counts.search import find_all
+from wordtide.discovery.pipeline import survey
+from wordtide.lexicon.exports import in_order, render
+from wordtide.lexicon.model import Lexicon
+from wordtide.lexicon.policy import Policy
+from wordtide.lexicon.publishing import Publisher
+from wordtide.lexicon.segmenter import copy_tokenizer
+from wordtide.settings import PUBLISH_SCORE
+from wordtide.sources.files import read_documents
+from wordtide.text.base import BaseDictionary
+
+EXAMPLES = 5
+WORDS = 100_000
+
+
+def output_of(*command, **options):
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, check=True, **options
+    ).stdout
+
+
+def gold(arguments, scratch):
+    """jieba's F1 on people's segmentation, before and after `discover --format jieba`."""
+    scorer, raw, words = (
+        arguments.data / "tools/score.py",
+        scratch / "raw.txt",
+        scratch / "dict.txt",
+    )
+    for score in arguments.score:
+        gains, precisions = [], []
+        for corpus in sorted((arguments.data / "data/gold").glob("*.gz")):
+            raw.write_bytes(output_of(sys.executable, scorer, corpus, "--raw"))
+            command = *PROGRAM, "discover", raw, "--format", "jieba"
+            words.write_bytes(output_of(*command, env=environment(publish_score=score)))
+            figures = json.loads(output_of(sys.executable, scorer, corpus, words, "--segment"))
+            gains.append(100 * (figures["jieba_f1_after"] - figures["jieba_f1_before"]))
+            precisions.append(figures["proposed_precision"])
+            lines = words.read_bytes().count(b"\n")
+            name = corpus.name.partition(".")[0]
+            print(f"{name:22} {lines:5} words  F1 {gains[-1]:+.2f}  precision {precisions[-1]:.2f}")
+        print(f"publish_score {score}: F1 {mean(gains):+.2f}, precision {mean(precisions):.3f}\n")
+
+
+def whole(arguments, _):
+    """With the finished export loaded, is each word one token in its newest examples?"""
+    base = BaseDictionary()
+    for stream in sorted((arguments.data / "data/streams").glob("*.gz")):
+        corpus = build_corpus(read_documents([str(stream)], zone=UTC), base, time.time())
+        ranking, started = survey(corpus), time.process_time()
+        policy = Policy(score=arguments.score[0], spread=False)
+        review = Publisher(policy).review(Lexicon(), corpus, ranking.words, ranking.glue)
+        seconds, listings = time.process_time() - started, in_order(review.listings.values())
+        tokenizer = copy_tokenizer()
+        tokenizer.load_userdict(io.StringIO(render(listings, "jieba").body.decode()))
+        shares = list(_whole_shares(corpus, [listing.key for listing in listings], tokenizer))
+        print(
+            f"{stream.name.partition('.')[0]:14} {len(listings):6} published, "
+            f"{len(review.notes.findings) if review.notes else 0:4} held for harm, {seconds:.1f} s "
+            f"CPU; whole in most examples {mean(share > 0.5 for share in shares):.1%}, "
+            f"in all {mean(share == 1 for share in shares):.1%}; examples {mean(shares):.1%}"
+        )
+
+
+def _whole_shares(corpus, keys, tokenizer):
+    found = find_all(corpus, keys)
+    groups = np.split(found.positions, np.cumsum(found.counts)[:-1])
+    chosen = [latest(corpus, positions, EXAMPLES) for positions in groups]
+    lengths = np.repeat(list(map(len, keys)), list(map(len, chosen)))
+    examples = iter(examples_at(corpus, np.concatenate(chosen), lengths))
+    for positions in filter(len, chosen):
+        some = [next(examples) for _ in positions]
+        yield mean(
+            (e.match, len(e.before)) in (token[:2] for token in tokenizer.tokenize(e.text))
+            for e in some
+        )
+
+
+def serving(_, scratch):
+    """Wall time over loopback HTTP, client included."""
+    chance = random.Random(0)
+    characters = list(map(chr, range(0x4E00, 0x6000)))
+    words = ["".join(chance.choices(characters, k=4)) for _ in range(WORDS + 100)]
+    with Daemon(scratch, score_interval="1h") as daemon:
+        http = daemon.http
+
+        def report(label, request, times=20, before=lambda: None):
+            seconds = []
+            for _ in range(times):
+                before()
+                started = time.perf_counter()
+                assert not request().is_error
+                seconds.append(time.perf_counter() - started)
+            print(f"{label:48} {median(seconds) * 1000:8.1f} ms")
+
+        def accept_one():
+            return http.put(f"/api/words/{words.pop()}/decision", json={"decision": "accept"})
+
+        ruling = {"words": words[:WORDS], "decision": "accept"}
+        report(f"accept {WORDS:,} words", lambda: http.post("/api/decisions", json=ruling), 1)
+        report("accept one more", accept_one)
+        report("list a page", lambda: http.get("/api/dictionary"))
+        for path in ("/dictionary/ik", "/dictionary/jieba", "/dictionary/json"):
+            report(f"{path}, first after a change", lambda p=path: http.get(p), 5, accept_one)
+            report(path, lambda p=path: http.get(p))
+            current = {"If-None-Match": http.get(path).headers["etag"]}
+            report(f"{path}, 304", lambda p=path, h=current: http.head(p, headers=h), 200)
+
+
+def main():
+    parts = {part.__name__: part for part in (gold, whole, serving)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--data", type=Path, default=Path("../shared"))
+    parser.add_argument("--score", type=float, nargs="+", default=[PUBLISH_SCORE])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.parts:
+            parts[name](arguments, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""Words with given evidence, so that these tests do not depend on the ranker."""
+
+import io
+
+from wordtide.counts.building import build_corpus
+from wordtide.lexicon.editing import Author, decide
+from wordtide.lexicon.segmenter import copy_tokenizer
+from wordtide.storage.cycles import Cycle, CycleStore
+from wordtide.text.base import Entry
+from wordtide.text.folding import fold
+from wordtide.words import Word
+from wordtide_workers.runner import score_lease
+
+NOW = 1_800_000_000.0
+
+
+def word(spelling, **evidence):
+    strong = {"count": 20, "documents": 20, "contexts": 20, "sources": 3, "days": 5}
+    measures = dict.fromkeys(("pmi", "left_entropy", "right_entropy", "left_ratio"), 3.0)
+    labels = {"category": "new", "language": "zh", "pos": "n", "spellings": (spelling,)}
+    values = strong | measures | labels | {"score": 0.99, "proposed": True, "right_ratio": 3.0}
+    return Word(spelling, fold(spelling), **values | evidence)
+
+
+def corpus_of(documents, base):
+    return build_corpus(documents, base, NOW)
+
+
+def ruled(lexicon, decision, *words, category=None):
+    entries = list(map(Entry, words))
+    return lexicon.apply(decide(lexicon, entries, decision, category, Author("mei", NOW), {}))
+
+
+def store_scored(context, words):
+    cycle = Cycle(id=str(hash(repr(words))), finished=NOW)
+    CycleStore(context.database).publish(context.shared(score_lease), cycle, words)
+
+
+def put(api, spelling, decision=None, **fields):
+    response = api.put(f"/api/words/{spelling}/decision", json={"decision": decision, **fields})
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def jieba_with(text):
+    tokenizer = copy_tokenizer()
+    tokenizer.load_userdict(io.StringIO(text))
+    return tokenizer

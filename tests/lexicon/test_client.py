@@ -1,0 +1,107 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Event, Thread
+
+import pytest
+
+from tests.lexicon.support import jieba_with
+from tests.support.processes import wait_for
+from wordtide.client import FollowingTokenizer
+from wordtide.errors import InputError
+
+TEXT = "电子榨菜和直播带货"
+
+
+@pytest.fixture
+def server():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, kind, body, missing = self.server.answer
+            self.send_response(status)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", len(body) + missing)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answer = (200, "text/plain", "电子榨菜\n".encode(), 0)
+        server.url = f"http://mei:secret@127.0.0.1:{server.server_port}"
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_last_good_dictionary_outlasts_any_bad_answer_and_a_restart(server, tmp_path):
+    options = {"interval_seconds": None, "cache": tmp_path / "cache.txt"}
+    tokenizer = FollowingTokenizer(server.url, **options)
+    for server.answer in (
+        (503, "text/plain", b"", 0),
+        (200, "text/html", b"<p>Sign in to the network", 0),
+        (200, "text/plain", "直播带货\n".encode(), 50),
+        (200, "text/plain", "直播带货\n".encode("gbk"), 0),
+    ):
+        with pytest.raises(InputError) as raised:
+            tokenizer.refresh()
+        assert "secret" not in str(raised.value)
+        assert "电子榨菜" in tokenizer.lcut(TEXT)
+    assert "电子榨菜" in FollowingTokenizer(server.url, **options).lcut(TEXT)
+    with pytest.raises(InputError):
+        FollowingTokenizer(server.url)
+
+
+def test_threads_see_one_dictionary_or_the_other(tmp_path):
+    path, done = tmp_path / "words.txt", Event()
+    path.write_text("")
+    tokenizer = FollowingTokenizer(path, interval_seconds=None)
+
+    def cut():
+        seen = set()
+        while not done.wait(0.001):
+            seen.add(len({"电子榨菜", "直播带货"} & set(tokenizer.cut(TEXT))))
+        return seen
+
+    with ThreadPoolExecutor(3) as pool:
+        readers = [pool.submit(cut) for _ in range(3)]
+        for text in [
+            "电子榨菜\n" + "".join(f"词{n}\n" for n in range(3000)) + "直播带货\n",
+            "",
+        ] * 3:
+            path.write_text(text)
+            tokenizer.refresh()
+        done.set()
+    assert set().union(*(reader.result() for reader in readers)) == {0, 2}
+    assert not tokenizer.refresh()
+
+
+def test_the_applications_own_tokenizer_is_built_on_and_left_alone(tmp_path):
+    (tmp_path / "words.txt").write_text("电子榨菜\n")
+    own = jieba_with("直播带货\n")
+    tokenizer = FollowingTokenizer(tmp_path / "words.txt", interval_seconds=None, base=own)
+    assert [token for token, _, _ in tokenizer.tokenize(TEXT)] == ["电子榨菜", "和", "直播带货"]
+    assert "电子榨菜" not in own.lcut(TEXT)
+
+
+def test_it_goes_on_following_after_a_fork(tmp_path):
+    path = tmp_path / "words.txt"
+    path.write_text("")
+    with FollowingTokenizer(path, interval_seconds=0.02) as tokenizer:
+        if not (child := os.fork()):
+            try:
+                path.write_text("电子榨菜\n")
+                wait_for(lambda: "电子榨菜" in tokenizer.lcut(TEXT), 20)
+                os._exit(0)
+            finally:
+                os._exit(1)
+        assert os.waitpid(child, 0)[1] == 0
+
+
+def test_importing_it_loads_neither_the_ranker_nor_the_server():
+    code = "import sys, wordtide.client; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    heavy = {"numpy", "redis", "fastapi", "opencc", "wordtide.discovery", "wordtide_service"}
+    assert not heavy & set(loaded.stdout.split())
