@@ -11,6 +11,7 @@ from fastapi.responses import JSONResponse
 from redis import RedisError
 
 from wordtide.errors import BackpressureError, NotFoundError, StorageError, WordtideError
+from wordtide_service import dashboard
 from wordtide_service.api import (
     atom,
     decisions,
@@ -19,6 +20,7 @@ from wordtide_service.api import (
     emerging,
     feeds,
     proposals,
+    segment,
     system,
     versions,
     words,
@@ -36,9 +38,11 @@ ROUTERS = (
     versions.router,
     dictionary.router,
     words.router,
+    segment.router,
     documents.router,
     feeds.router,
     system.router,
+    dashboard.router,
 )
 _RETRY = {"Retry-After": "5"}
 

@@ -1,0 +1,71 @@
+"""Text cut by the real jieba with the published dictionary."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from threading import Lock
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from wordtide.lexicon.editing import checked_word
+from wordtide.lexicon.tagging import Cut, Tagger, Token
+from wordtide.storage.totals import window_totals
+from wordtide_service.api.dependencies import AppContext
+from wordtide_service.keeping import lexicon_store
+from wordtide_workers.context import Context
+from wordtide_workers.ingest import base_store
+
+router = APIRouter(tags=["segmentation"])
+# Several long articles, and more tokens than anyone checks by eye.
+MAX_TEXT_CHARACTERS = 20_000
+MAX_SENTENCES = 10
+Sentence = Annotated[str, Field(max_length=300)]
+
+
+class Passage(BaseModel, extra="forbid"):
+    text: Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+
+
+@dataclass
+class Segmentation:
+    tokens: list[Token]
+    """Joined, they give back the text."""
+    version: int
+    """The dictionary's."""
+
+
+class _SharedTagger:
+    """Made on first use, and again when the base dictionary changes."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._lock = Lock()
+        self._made: tuple[str, Tagger] | None = None
+
+    @contextmanager
+    def borrow(self) -> Iterator[Tagger]:
+        base = window_totals(self._context.database).base
+        with self._lock:
+            if self._made is None or self._made[0] != base:
+                self._made = base, Tagger(self._context.shared(base_store).load(base).entries)
+            yield self._made[1]
+
+
+@router.post("/api/segment")
+def segment(passage: Passage, context: AppContext) -> Segmentation:
+    """Cut and tag a text as jieba does with the published dictionary. Nothing is stored."""
+    lexicon = context.shared(lexicon_store).lexicon()
+    with context.shared(_SharedTagger).borrow() as tagger:
+        return Segmentation(tagger.tag(passage.text, lexicon.published), lexicon.version)
+
+
+@router.get("/api/cuts")
+def cuts(
+    word: str, text: Annotated[list[Sentence], Query(max_length=MAX_SENTENCES)], context: AppContext
+) -> list[Cut]:
+    """How jieba cuts each `text` before `word` is in the dictionary, and after."""
+    published = context.shared(lexicon_store).lexicon().published
+    with context.shared(_SharedTagger).borrow() as tagger:
+        return tagger.compare(checked_word(word), text, published)

@@ -1,0 +1,53 @@
+"""The dashboard: static files that call the public API, and the two things only they ask for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from starlette.staticfiles import StaticFiles
+
+from wordtide.storage.history import HistoryStore
+from wordtide_service.api.dependencies import AppContext
+
+router = APIRouter(include_in_schema=False)
+STATIC = Path(__file__).with_name("static")
+INTAKE_DAYS = 30
+_files = StaticFiles(directory=STATIC)
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def index(request: Request) -> Response:
+    return await static("index.html", request)
+
+
+@router.get("/static/{path:path}")
+async def static(path: str, request: Request) -> Response:
+    response = await _files.get_response(path, request.scope)
+    # Browsers must ask each time, or an upgrade would mix old modules with new.
+    response.headers["Cache-Control"] = "no-cache"
+    return response
+
+
+@router.api_route("/dashboard/session", methods=["GET", "POST"])
+async def session(context: AppContext) -> dict[str, bool]:
+    """The guard refuses a POST with a wrong token, so a POST that gets here has checked one."""
+    return {"token_required": bool(context.settings.token)}
+
+
+@dataclass
+class Intake:
+    date: date
+    documents: int
+
+
+@router.get("/dashboard/intake")
+def intake(context: AppContext) -> list[Intake]:
+    """Documents by the day they were published, up to the newest one's."""
+    received: Counter[int] = Counter()
+    # Any word's history carries every day's totals.
+    for sheet in HistoryStore(context.database).of_word("的").sheets:
+        received[sheet.day] += sheet.received
+    days = range(min(received, default=1), max(received, default=0) + 1)[-INTAKE_DAYS:]
+    return [Intake(date.fromordinal(day), received[day]) for day in days]

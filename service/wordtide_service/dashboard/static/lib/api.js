@@ -1,0 +1,112 @@
+// Requests, and signing in when a write needs the token.
+
+import { button, form, h } from "./dom.js";
+import { t } from "./i18n.js";
+import { query } from "./routes.js";
+
+const TOKEN = "wordtide.token";
+
+export class ApiError extends Error {
+  /** `status` is 0 if the server did not answer. */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const get = async (path, parameters) => read(await send("GET", path + query(parameters)));
+
+export async function write(method, path, body) {
+  let response = await send(method, path, body, sessionStorage.getItem(TOKEN));
+  if (response.status === 401 && (await signIn())) {
+    response = await send(method, path, body, sessionStorage.getItem(TOKEN));
+  }
+  return read(response);
+}
+
+/** One ruling on some words: a `decision`, a `category`, or both. */
+export const rule = (words, ruling) =>
+  write("POST", "api/decisions", { words, by: "dashboard", ...ruling });
+
+async function send(method, path, body, token) {
+  const headers = body ? { "Content-Type": "application/json" } : {};
+  // A header holds bytes, and the server compares them with the token's UTF-8.
+  if (token) {
+    headers.Authorization = `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}`;
+  }
+  try {
+    return await fetch(path, { method, headers, body: body && JSON.stringify(body) });
+  } catch {
+    throw new ApiError(0, t("Wordtide is not answering. Check that it is still running."));
+  }
+}
+
+async function read(response) {
+  const body = await response.json().catch(() => null);
+  if (response.ok) return body;
+  const detail = body?.detail ?? `HTTP ${response.status}`;
+  const advice = {
+    401: t("Sign in to make changes."),
+    503: t("Wordtide cannot use its Redis just now ({detail}). Check that Redis is running.", {
+      detail,
+    }),
+  };
+  throw new ApiError(response.status, advice[response.status] ?? detail);
+}
+
+export const isSignedIn = () => sessionStorage.getItem(TOKEN) !== null;
+
+export function signOut() {
+  sessionStorage.removeItem(TOKEN);
+  dispatchEvent(new Event("sessionchange"));
+}
+
+/** Ask for the token until it is right. False if the person gives up. */
+export function signIn() {
+  signOut();
+  const problem = h("p.problem", { role: "alert" });
+  async function check({ token }) {
+    try {
+      await read(await send("POST", "dashboard/session", null, token.trim()));
+      sessionStorage.setItem(TOKEN, token.trim());
+      dispatchEvent(new Event("sessionchange"));
+      dialog.close();
+    } catch (error) {
+      problem.textContent = error.status === 401 ? t("That is not the token.") : error.message;
+    }
+  }
+  const input = {
+    name: "token",
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  };
+  const dialog = h(
+    "dialog",
+    { "aria-label": t("Sign in") },
+    form(
+      "form.stack",
+      check,
+      h("h2", t("Sign in")),
+      h(
+        "p.muted",
+        t("Changes need this server's WORDTIDE_TOKEN. It is kept until this tab closes."),
+      ),
+      h("label.field", t("Token"), h("input", input)),
+      problem,
+      h(
+        "div.row",
+        h("button.primary", t("Sign in")),
+        button(t("Cancel"), () => dialog.close()),
+      ),
+    ),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(isSignedIn());
+    });
+  });
+}

@@ -1,0 +1,57 @@
+// A segmented text whose boundaries a person moves. Offsets count code points.
+
+const JOINABLE = /[\p{L}\p{N}·+#&._%-]/u;
+const WORDLIKE = /\p{L}/u;
+
+export class Passage {
+  constructor(tokens) {
+    this.characters = tokens.flatMap((token) => [...token.text]);
+    /** jieba's tokens by where they begin and end. */
+    this.original = new Map();
+    this.boundaries = new Set();
+    let end = 0;
+    for (const token of tokens) {
+      const start = end;
+      end += [...token.text].length;
+      this.original.set(`${start}-${end}`, token);
+      this.boundaries.add(end);
+    }
+  }
+
+  /** Whether a word could run across this offset. */
+  isMovable(offset) {
+    const pair = [this.characters[offset - 1], this.characters[offset]];
+    return pair.every((character) => character && JOINABLE.test(character));
+  }
+
+  toggle(offset) {
+    if (!this.boundaries.delete(offset)) this.boundaries.add(offset);
+  }
+
+  /** The tokens as they now are. One that jieba did not make has the origin "edited". */
+  tokens() {
+    let end = 0;
+    return [...this.boundaries]
+      .sort((a, b) => a - b)
+      .map((boundary) => {
+        const start = end;
+        end = boundary;
+        const text = this.characters.slice(start, end).join("");
+        return {
+          text,
+          pos: "",
+          origin: "edited",
+          ...this.original.get(`${start}-${end}`),
+          start,
+          end,
+        };
+      });
+  }
+
+  /** The distinct tokens of this origin that could be words: two characters or more. */
+  words(origin) {
+    const fits = (token) => token.end - token.start > 1 && WORDLIKE.test(token.text);
+    const found = this.tokens().filter((token) => token.origin === origin && fits(token));
+    return [...new Map(found.map((token) => [token.text, token])).values()];
+  }
+}

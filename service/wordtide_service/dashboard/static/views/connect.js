@@ -1,0 +1,80 @@
+// Downloads, and the lines that connect each consumer to this server.
+
+import { fill, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { filter, wordFilters } from "../lib/listing.js";
+import { linkButton, panel, snippet } from "../lib/parts.js";
+import { query, remember } from "../lib/routes.js";
+
+const CONSUMERS = [
+  {
+    name: "jieba",
+    format: "jieba",
+    advice: t("This tokenizer follows additions and removals, and outlasts an outage."),
+    code: (url) => `from wordtide.client import FollowingTokenizer
+
+tokenizer = FollowingTokenizer("${url}")
+tokenizer.lcut(text)`,
+  },
+  {
+    name: "Elasticsearch / OpenSearch (IK)",
+    format: "ik",
+    advice: t("In IKAnalyzer.cfg.xml. IK checks for a new version every minute."),
+    code: (url) => `<entry key="remote_ext_dict">${url.replaceAll("&", "&amp;")}</entry>`,
+  },
+  {
+    name: "HanLP 1.x",
+    format: "hanlp",
+    advice: t(
+      "Add the file to CustomDictionaryPath, and delete the cached .bin after each update.",
+    ),
+    code: (url) => `curl -fo data/dictionary/custom/wordtide.txt '${url}'`,
+  },
+  {
+    name: "pkuseg",
+    format: "pkuseg",
+    advice: t("Pass the file as user_dict."),
+    code: (url) => `curl -fo wordtide.txt '${url}'`,
+  },
+  {
+    name: "Rime",
+    format: "rime",
+    advice: t("List wordtide under import_tables in your schema's dictionary, then redeploy."),
+    code: (url) => `curl -fo wordtide.dict.yaml '${url}'`,
+  },
+];
+
+export default function connect() {
+  const scripts = {
+    "": t("Both scripts"),
+    simplified: t("Simplified"),
+    traditional: t("Traditional"),
+  };
+  const cards = h("div.columns");
+  const bar = h(
+    "form.filters",
+    { onchange: draw },
+    wordFilters(),
+    filter("script", t("Script"), scripts),
+  );
+
+  function draw() {
+    const filters = Object.fromEntries(new FormData(bar));
+    const url = (format) => new URL(`dictionary/${format}${query(filters)}`, location.href).href;
+    const download = (label, format) => linkButton(label, url(format), { download: true });
+    remember(filters);
+    fill(
+      cards,
+      CONSUMERS.map(({ name, format, advice, code }) =>
+        panel(name, advice, snippet(code(url(format))), download(t("Download"), format)),
+      ),
+      panel(
+        t("Anything else"),
+        t("Every word with its spellings, category, language and part of speech."),
+        h("div.row", download("JSON", "json"), download("CSV", "csv")),
+      ),
+    );
+  }
+  draw();
+  return [bar, cards];
+}

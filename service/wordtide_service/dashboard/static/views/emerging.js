@@ -1,0 +1,140 @@
+// What is rising: the page to open each morning.
+
+import { get } from "../lib/api.js";
+import { sparkline } from "../lib/charts.js";
+import { fields } from "../lib/csv.js";
+import { fill, h } from "../lib/dom.js";
+import { day, number, t } from "../lib/i18n.js";
+import { filter, isFiltered, listing, noMatches, pager, wordFilters } from "../lib/listing.js";
+import {
+  awaiting,
+  chip,
+  empty,
+  heading,
+  linkButton,
+  table,
+  tabs,
+  wordChips,
+} from "../lib/parts.js";
+import { address, currentRoute } from "../lib/routes.js";
+import { citation, exampleText, sentence, wordLink } from "../lib/text.js";
+
+const MIN_SPARKLINE_DAYS = 14;
+const CSV = {
+  name: "emerging",
+  columns: {
+    ...fields("word", "lane", "category", "language", "status", "entered", "first_seen"),
+    ...fields("growth", "span_days", "recent_documents", "expected_documents", "z", "documents"),
+    sources: (item) => item.sources.map((source) => source.name),
+    example: (item) => item.example && exampleText(item.example),
+    url: (item) => item.example?.url,
+  },
+};
+
+export default function emerging() {
+  const lanes = h("div");
+  const dateline = h("p.dateline");
+  const sources = h("span");
+  const periods = {
+    "": t("Last 30 days"),
+    "7d": t("Last 7 days"),
+    "3d": t("Last 3 days"),
+    "1d": t("Latest day"),
+  };
+  const { bar, results } = listing({
+    path: "api/emerging",
+    filters: [filter("period", t("Period"), periods), wordFilters(), sources],
+    csv: CSV,
+    draw(page, self) {
+      fill(lanes, laneTabs());
+      fill(dateline, page.as_of && t("As of {date}", { date: day(page.as_of) }));
+      if (!sources.contains(document.activeElement)) fill(sources, sourceFilter(page.sources));
+      if (page.items.length)
+        return [table("table.emerging", columns(page), page.items), pager(page)];
+      return isFiltered("period", "source") ? noMatches() : nothingYet(page, self);
+    },
+  });
+  const lead = t("Words that are used far more than their own past would explain.");
+  return [heading(t("Emerging"), lead, dateline), lanes, bar, results];
+}
+
+const sourceFilter = (names) =>
+  filter("source", t("Source"), {
+    "": t("Any source"),
+    ...Object.fromEntries(names.map((name) => [name, name])),
+  });
+
+function laneTabs() {
+  const { lane, category, offset, ...kept } = currentRoute().parameters;
+  const isNames = lane ? lane === "names" : category === "name";
+  return tabs([
+    [t("Words"), address("emerging", kept), !isNames],
+    [t("Names"), address("emerging", { ...kept, lane: "names" }), isNames],
+  ]);
+}
+
+const columns = (page) => [
+  {
+    title: t("Word"),
+    kind: "word",
+    cell: (item) => [
+      wordLink(item.word),
+      h("div.chips", item.entered === page.as_of && chip(t("Just in"), "recent"), wordChips(item)),
+    ],
+  },
+  {
+    title: t("Documents a day"),
+    kind: "trend",
+    cell: (item) =>
+      sparkline(
+        item.sparkline.slice(-Math.max(page.days_of_history, MIN_SPARKLINE_DAYS)),
+        item.span_days,
+      ),
+  },
+  {
+    title: t("Growth"),
+    kind: "growth",
+    cell: ({ growth, recent_documents: n, span_days: days }) => [
+      h("strong", `×${number(growth, growth < 10 ? 1 : 0)}`),
+      h("div.note", t("{n} in {days} {days|day|days}", { n, days })),
+    ],
+  },
+  {
+    title: t("First seen"),
+    kind: "seen",
+    cell: (item) => [
+      h("time", { datetime: item.first_seen }, day(item.first_seen)),
+      h(
+        "div.note",
+        { title: item.sources.map((source) => `${source.name} ${source.documents}`).join("\n") },
+        t("{n} {n|source|sources}", { n: item.sources.length }),
+      ),
+    ],
+  },
+  {
+    title: t("Example"),
+    kind: "example",
+    cell: ({ example }) => example && [sentence(example), citation(example)],
+  },
+];
+
+async function nothingYet({ days_of_history: have, days_needed: need }, results) {
+  const { documents, feeds } = await get("api/status");
+  const toSources = linkButton(t("Add a feed"), address("sources"));
+  const toReview = linkButton(t("Review proposed words"), address("review"));
+  let state;
+  if (!documents && !feeds && !have) {
+    const advice = t("Add a news or forum feed, or load files with “wordtide ingest”.");
+    state = empty(t("There is no text yet"), advice, toSources);
+  } else if (have < need) {
+    const advice = t(
+      "Trends need {need} days of text, and there {have|is|are} {have} so far. To start sooner, load an archive with “wordtide ingest”.",
+      { have, need },
+    );
+    state = empty(t("Still learning what is usual"), advice, toReview);
+  } else {
+    const advice = t("Nothing here stands out from its past. More feeds give more to find.");
+    state = empty(t("All quiet"), advice, toSources, toReview);
+  }
+  return awaiting(state, results);
+}

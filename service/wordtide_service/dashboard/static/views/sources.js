@@ -1,0 +1,198 @@
+// The feeds, and the health of the whole system.
+
+import { get, write } from "../lib/api.js";
+import { dailyChart } from "../lib/charts.js";
+import { fields, saveCsv } from "../lib/csv.js";
+import { button, form, h, later, select } from "../lib/dom.js";
+import { compact, duration, number, quantity, relative, t } from "../lib/i18n.js";
+import { csvButton } from "../lib/listing.js";
+import {
+  attempt,
+  chip,
+  empty,
+  figures,
+  heading,
+  panel,
+  region,
+  table,
+  toast,
+} from "../lib/parts.js";
+import { quoted } from "../lib/text.js";
+
+const REFRESH_SECONDS = 5;
+const INTERVALS = { "5m": 300, "15m": 900, "1h": 3600, "6h": 21_600 };
+const CSV_COLUMNS = fields(
+  "name",
+  "url",
+  "result",
+  "error",
+  "failures",
+  "documents",
+  "interval_seconds",
+);
+const megabytes = (bytes) => quantity(bytes / 1e6, "megabyte");
+
+export default function sources() {
+  const health = region(async () => {
+    const [status, intake] = await Promise.all([get("api/status"), get("dashboard/intake")]);
+    return [warnings(status), overview(status, intake)];
+  });
+  const feeds = region(async (self) => {
+    const { items } = await get("api/feeds");
+    if (items.length) return [table("table.feeds", columns(self), items), csvRow(items)];
+    return empty(
+      t("There are no feeds yet"),
+      t("Add the address of an RSS or Atom feed, or of a page that links to one."),
+    );
+  });
+  const intake = region(async () => {
+    const days = await get("dashboard/intake");
+    return days.length ? dailyChart(days) : h("p.muted", t("There is no text yet"));
+  });
+  function refresh() {
+    // Redrawing would take away what the pointer or the keyboard is on.
+    for (const part of [health, feeds, intake]) {
+      if (!part.matches(":focus-within, :active")) part.refresh();
+    }
+    later(health, REFRESH_SECONDS, refresh);
+  }
+  later(health, REFRESH_SECONDS, refresh);
+  return [
+    heading(t("Sources"), t("Where the text comes from, and whether it is flowing.")),
+    health,
+    h("div.columns.wide-first", panel(t("Documents a day"), null, intake), addFeed(feeds)),
+    feeds,
+  ];
+}
+
+function warnings(status) {
+  const { cycle_age_seconds: age, failing_feeds: failing, failed } = status;
+  const messages = [
+    failing > 0 && t("{n} {n|feed is|feeds are} failing. The list below says why.", { n: failing }),
+    failed > 0 &&
+      t("{n} {n|document|documents} could not be counted. Restart Wordtide to try again.", {
+        n: failed,
+      }),
+    status.window_capped &&
+      t("The window is at its limit, so text leaves it early. Raise max_window_characters."),
+    status.recounting && t("The base dictionary has changed, and the window is being recounted."),
+    age === null && status.documents > 0 && t("No scoring cycle has finished yet."),
+  ];
+  return messages.map((message) => message && h("p.warning", message));
+}
+
+function overview(status, intake) {
+  // The newest day is still filling up.
+  const week = intake.length > 1 ? intake.slice(-8, -1) : intake;
+  const rate = week.reduce((sum, day) => sum + day.documents, 0) / (week.length || 1);
+  const { cycle_age_seconds: age, redis_memory_limit_bytes: limit } = status;
+  return figures([
+    [
+      t("Documents"),
+      number(status.documents),
+      t("in a window of {length}", { length: duration(status.window_seconds) }),
+    ],
+    [t("Characters"), compact(status.characters)],
+    [t("Documents a day"), number(rate), t("mean of {n} {n|day|days}", { n: week.length })],
+    [t("Queued"), number(status.queued)],
+    [
+      t("Last cycle"),
+      age === null ? "–" : relative(-age),
+      age !== null && t("took {time}", { time: duration(status.cycle_duration_seconds) }),
+    ],
+    [
+      t("Redis memory"),
+      megabytes(status.redis_memory_bytes),
+      limit > 0 && t("of {limit}", { limit: megabytes(limit) }),
+    ],
+  ]);
+}
+
+function addFeed(feeds) {
+  const intervals = Object.fromEntries(
+    Object.entries(INTERVALS).map(([value, seconds]) => [value, duration(seconds)]),
+  );
+  const add = attempt(async (values, element) => {
+    const feed = await write("POST", "api/feeds", { ...values, full_text: "full_text" in values });
+    element.reset();
+    toast(t("{done}: {what}", { done: t("Added"), what: feed.name }));
+    await feeds.refresh();
+  });
+  return panel(
+    t("Add a feed"),
+    null,
+    form(
+      "form.stack",
+      add,
+      h(
+        "label.field",
+        t("Address"),
+        h("input", { name: "url", type: "url", required: true, placeholder: "https://" }),
+      ),
+      h(
+        "div.pair",
+        h("label.field", t("Name (optional)"), h("input", { name: "name" })),
+        h("label.field", t("Read every"), select(intervals, "15m", { name: "interval" })),
+      ),
+      h(
+        "div.row.spread",
+        h(
+          "label.row",
+          h("input", { type: "checkbox", name: "full_text" }),
+          t("Fetch whole articles"),
+        ),
+        h("button.primary", t("Add")),
+      ),
+    ),
+  );
+}
+
+function state({ failures, error, result }) {
+  if (failures) {
+    return [
+      chip(t("Failed {n} {n|time|times}", { n: failures }), "failing"),
+      h("div.problem", { lang: "en" }, error),
+    ];
+  }
+  return result === "pending" ? chip(t("Not read yet")) : chip(t("Working"), "working");
+}
+
+function columns(feeds) {
+  const remove = attempt(async ({ name, origin }) => {
+    const question = t("Stop reading {name}? What it gave stays counted.", { name });
+    const note = t(
+      "It is in the configuration file, so it returns at the next start unless you remove it there.",
+    );
+    if (!confirm(origin === "file" ? `${question}\n${note}` : question)) return;
+    await write("DELETE", `api/feeds/${encodeURIComponent(name)}`);
+    toast(t("{done}: {what}", { done: t("Removed"), what: name }));
+    await feeds.refresh();
+  });
+  const when = (seconds) => (seconds ? relative(seconds - Date.now() / 1000) : "–");
+  return [
+    {
+      title: t("Feed"),
+      kind: "feed",
+      cell: (feed) => [quoted(feed.name, "strong"), h("div.note", feed.url)],
+    },
+    { title: t("Status"), kind: "state", cell: state },
+    { title: t("Documents"), kind: "number optional", cell: (feed) => number(feed.documents) },
+    { title: t("Last read"), kind: "when optional", cell: (feed) => when(feed.polled) },
+    { title: t("Next read"), kind: "when optional", cell: (feed) => when(feed.next_poll) },
+    {
+      title: h("span.unseen", t("Actions")),
+      kind: "actions",
+      cell: (feed) =>
+        button(t("Remove"), () => remove(feed), {
+          class: "small",
+          "aria-label": `${t("Remove")} ${feed.name}`,
+        }),
+    },
+  ];
+}
+
+const csvRow = (items) =>
+  h(
+    "div.pager",
+    csvButton(() => saveCsv("feeds", CSV_COLUMNS, items)),
+  );
