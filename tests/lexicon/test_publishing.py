@@ -11,6 +11,8 @@ from tests.support.corpora import NEW_WORDS, documents
 from wordtide.documents import Document
 from wordtide.lexicon import harm, publishing
 from wordtide.lexicon.editing import Author, decide, roll_back
+from wordtide.lexicon.editions import Edition
+from wordtide.lexicon.exports import in_order, render
 from wordtide.lexicon.model import Lexicon, Listing, net_changes
 from wordtide.lexicon.places import find_places
 from wordtide.lexicon.policy import Policy, standing
@@ -220,7 +222,7 @@ def test_a_tried_word_leaves_no_trace_in_jieba():
 
 _RULINGS = st.tuples(
     st.sampled_from(["accept", "reject", "undo", "term", "collocation", "rollback"]),
-    st.sampled_from(["冻蒜", "凍蒜", "奥步"]),
+    st.sampled_from(["冻蒜", "凍蒜", "奥步", "冻龄", "冻蒜王", "a·b"]),
     st.integers(0, 20),
 )
 
@@ -228,6 +230,7 @@ _RULINGS = st.tuples(
 @given(st.lists(_RULINGS, max_size=15))
 def test_versions_record_exactly_the_changes_of_content(rulings):
     lexicon, steps, contents, author = Lexicon(), [], [{}], Author("mei", NOW)
+    edition = None
     for action, spelling, number in rulings:
         if action == "rollback":
             number %= len(contents)
@@ -237,6 +240,9 @@ def test_versions_record_exactly_the_changes_of_content(rulings):
             ruling = (None, action) if action in ("term", "collocation") else (action, None)
             update = decide(lexicon, [Entry(spelling)], *ruling, author, {})
         lexicon = lexicon.apply(update)
+        edition = Edition(lexicon, edition)
+        afresh = render(in_order(lexicon.published.values()), "rime", lexicon.version)
+        assert edition.export("rime") == afresh
         assert bool(update.version) == (lexicon.published != contents[-1])
         if update.version:
             steps.append(update.changes)

@@ -8,7 +8,8 @@ import structlog
 
 from wordtide.counts.corpus import Corpus
 from wordtide.errors import InputError
-from wordtide.lexicon.exports import FILE_NAMES, in_order, render
+from wordtide.lexicon.editions import Edition
+from wordtide.lexicon.exports import FILE_NAMES
 from wordtide.lexicon.files import write_atomically
 from wordtide.lexicon.model import Lexicon, Update
 from wordtide.lexicon.policy import Policy
@@ -32,6 +33,7 @@ class Keeper:
         self._publisher = Publisher(Policy.of(context.settings), CHECKS_PER_CYCLE)
         self._settled: tuple[object, object] = (None, None)
         """The words and the lexicon that leave nothing to do."""
+        self._edition: Edition | None = None
         self._exported: object = None
 
     def run_cycle(self, corpus: Corpus, words: Sequence[Word], glue: Sequence[str]) -> None:
@@ -40,8 +42,9 @@ class Keeper:
             lexicon = self._publish(lexicon, corpus, words, glue)
         folder = self._context.settings.export_dir
         if folder and lexicon.published is not self._exported:
+            self._edition = Edition(lexicon, self._edition)
             try:
-                _export(lexicon, folder)
+                _export(self._edition, folder)
                 self._exported = lexicon.published
             except InputError as error:
                 MetricStore(self._context.database).increment("export_failures")
@@ -67,12 +70,11 @@ class Keeper:
         return after
 
 
-def _export(lexicon: Lexicon, folder: Path) -> None:
-    listings = in_order(lexicon.published.values())
+def _export(edition: Edition, folder: Path) -> None:
     for format_, name in FILE_NAMES.items():
-        path, body = folder / name, render(listings, format_, lexicon.version).body
+        path, body = folder / name, edition.export(format_).body
         # Version 0 beside a file with words means that Redis lost them.
         with suppress(OSError):
-            if path.read_bytes() == body or not lexicon.version:
+            if path.read_bytes() == body or not edition.version:
                 continue
         write_atomically(path, body)

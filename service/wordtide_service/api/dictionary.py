@@ -1,8 +1,10 @@
 """The published dictionary: its listing, and downloads that follow IK's remote protocol."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import formatdate, parsedate_to_datetime
+from heapq import nlargest
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -10,17 +12,16 @@ from redis import RedisError
 from xxhash import xxh3_128_hexdigest
 
 from wordtide.errors import NotFoundError, StorageError
+from wordtide.lexicon.editions import Edition
 from wordtide.lexicon.exports import (
     FILE_NAMES,
     Format,
     Script,
     Selection,
-    in_order,
     left_out_of,
-    render,
 )
 from wordtide.lexicon.model import Event, Listing
-from wordtide.storage.lexicon import Snapshot
+from wordtide.storage.lexicon import Head
 from wordtide.text.folding import fold
 from wordtide.words import Category, Language
 from wordtide_service.api.dependencies import AppContext, Limit, Offset, Page
@@ -70,19 +71,15 @@ def contents(
     """Published or rejected words, in the window or not, the latest changed first."""
     lexicon, part = context.shared(lexicon_store).lexicon(), fold(q.strip())
     records = lexicon.records
-    listings = list(
-        selection.of(
-            record.described
-            for key, record in records.items()
-            if part in key and lexicon.status(key, False) == status
-        )
-    )
+    if status == "published":
+        everything: Iterable[Listing] = lexicon.published.values()
+    else:
+        everything = (r.described for r in records.values() if r.verdict.decision == "reject")
+    listings = [listing for listing in selection.of(everything) if part in listing.key]
     if left_out_of_format:
         listings = [v for v in listings if left_out_of_format in left_out_of(v)]
-    listings.sort(key=lambda listing: listing.key)
-    listings.sort(key=lambda listing: records[listing.key].history[-1].time, reverse=True)
-    page = listings[offset : offset + limit]
-    items = [Item(v, records[v.key].history[-1], left_out_of(v)) for v in page]
+    page = nlargest(offset + limit, listings, lambda v: (records[v.key].history[-1].time, v.key))
+    items = [Item(v, records[v.key].history[-1], left_out_of(v)) for v in page[offset:]]
     return Contents(items, len(listings), lexicon.version)
 
 
@@ -91,11 +88,11 @@ class Downloads:
 
     def __init__(self, context: Context) -> None:
         self._store = context.shared(lexicon_store)
-        self._edition: _Edition | None = None
+        self._last: _Rendered | None = None
 
-    def edition(self) -> "_Edition":
+    def current(self) -> "_Rendered":
         """IK drops every word if its GET fails, so the last complete copy outlasts an outage."""
-        last = self._edition
+        last = self._last
         try:
             snapshot = self._store.snapshot()
         except RedisError:
@@ -103,23 +100,25 @@ class Downloads:
                 raise
             return last
         head = snapshot.head
-        if last and last.head.version and not head.version and not head.modified:
+        if last and last.head.version and not head.modified:
             raise StorageError("Redis has lost the dictionary; restore a backup")
         if not last or (last.head.epoch, last.head.version) != (head.epoch, head.version):
-            last = self._edition = _Edition(snapshot)
+            last = self._last = _Rendered(
+                head, Edition(snapshot.lexicon, last.edition if last else None)
+            )
         return last
 
 
-class _Edition:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.head = snapshot.head
-        self._listings = in_order(snapshot.lexicon.published.values())
-        self._rendered: dict[tuple[Format, Selection], tuple[bytes, dict[str, str]]] = {}
+class _Rendered:
+    def __init__(self, head: Head, edition: Edition) -> None:
+        self.head = head
+        self.edition = edition
+        self._downloads: dict[tuple[Format, Selection], tuple[bytes, dict[str, str]]] = {}
 
     def download(self, format_: Format, selection: Selection) -> tuple[bytes, dict[str, str]]:
-        if found := self._rendered.get((format_, selection)):
+        if found := self._downloads.get((format_, selection)):
             return found
-        export = render(selection.of(self._listings), format_, self.head.version)
+        export = self.edition.export(format_, selection)
         headers = {
             # Of the content, since IK reloads and logs every word whenever this changes.
             "ETag": f'"{xxh3_128_hexdigest(export.body)}"',
@@ -129,9 +128,9 @@ class _Edition:
             "X-Wordtide-Version": str(self.head.version),
             "X-Wordtide-Left-Out": str(len(export.left_out)),
         }
-        if len(self._rendered) >= CACHED_DOWNLOADS:
-            self._rendered.clear()
-        self._rendered[format_, selection] = export.body, headers
+        if len(self._downloads) >= CACHED_DOWNLOADS:
+            self._downloads.clear()
+        self._downloads[format_, selection] = export.body, headers
         return export.body, headers
 
 
@@ -151,9 +150,9 @@ def download(format: str, request: Request, context: AppContext, selection: Filt
     known = next((name for name in FILE_NAMES if name == format), None)
     if known is None:
         raise NotFoundError(f"the formats are {', '.join(FILE_NAMES)}")
-    edition = context.shared(Downloads).edition()
-    body, headers = edition.download(known, selection)
-    if _is_current(request, headers["ETag"], edition.head.modified):
+    rendered = context.shared(Downloads).current()
+    body, headers = rendered.download(known, selection)
+    if _is_current(request, headers["ETag"], rendered.head.modified):
         return Response(status_code=304, headers=headers)
     # IK takes all after the last "=" for the charset.
     media_type = _MEDIA_TYPES.get(known, "text/plain; charset=utf-8")

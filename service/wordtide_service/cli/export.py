@@ -5,7 +5,8 @@ from typing import get_args
 
 import click
 
-from wordtide.lexicon.exports import Format, Script, Selection, in_order, render
+from wordtide.lexicon.editions import Edition
+from wordtide.lexicon.exports import Format, Script, Selection
 from wordtide.lexicon.files import write_atomically
 from wordtide.settings import Settings
 from wordtide.storage.lexicon import LexiconStore
@@ -43,7 +44,7 @@ def export(
     with stored_data(settings) as context:
         lexicon = LexiconStore(context.database).lexicon()
     selection = Selection(frozenset(category), frozenset(language), script)
-    result = render(selection.of(in_order(lexicon.published.values())), format_, lexicon.version)
+    result = Edition(lexicon).export(format_, selection)
     if output and str(output) != "-":
         write_atomically(output, result.body)
     else:

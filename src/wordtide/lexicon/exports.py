@@ -1,7 +1,7 @@
 """The dictionary in each consumer's format. A spelling that one cannot use is left out of it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Literal
@@ -119,11 +119,23 @@ def in_order(listings: Iterable[Listing]) -> list[Listing]:
 
 def render(listings: Iterable[Listing], format_: Format, version: int = 0) -> Export:
     """UTF-8 with LF and no byte-order mark, except CSV, which is for spreadsheets."""
-    if format_ == "json":
-        return Export(msgspec.json.encode({"version": version, "words": list(listings)}), [])
     if format_ == "csv":
         names = ["word", *(field.name for field in fields(Listing) if field.name != "word")]
         return Export(to_csv(names, ([getattr(v, n) for n in names] for v in listings)), [])
+    return join_parts([render_part(listings, format_)], format_, version)
+
+
+def join_parts(parts: Sequence[Export], format_: Format, version: int) -> Export:
+    bodies = [part.body for part in parts if part.body]
+    if format_ == "json":
+        return Export(b'{"version":%d,"words":[%b]}' % (version, b",".join(bodies)), [])
+    header = _RIME_HEADER.format(version=version).encode() if format_ == "rime" else b""
+    return Export(b"".join([header, *bodies]), [s for part in parts for s in part.left_out])
+
+
+def render_part(listings: Iterable[Listing], format_: Format) -> Export:
+    if format_ == "json":
+        return Export(msgspec.json.encode(list(listings))[1:-1], [])
     usable, line = _LINES[format_]
     lines, left_out = [], []
     for listing in listings:
@@ -132,8 +144,7 @@ def render(listings: Iterable[Listing], format_: Format, version: int = 0) -> Ex
                 lines.append(line(spelling, listing))
             else:
                 left_out.append(spelling)
-    header = _RIME_HEADER.format(version=version) if format_ == "rime" else ""
-    return Export((header + "\n".join([*lines, ""])).encode(), left_out)
+    return Export("\n".join([*lines, ""]).encode(), left_out)
 
 
 def left_out_of(listing: Listing) -> list[Format]:
