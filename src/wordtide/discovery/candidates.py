@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from wordtide.arrays import Bools, Ints, ranges, run_lengths, run_starts
+from wordtide.arrays import Ints, ranges, run_lengths, run_starts
 from wordtide.counts.corpus import Corpus
 from wordtide.counts.search import find_all
 from wordtide.discovery.ngrams import Ngrams
@@ -26,45 +27,67 @@ def possible_words(corpus: Corpus, grams: Ngrams) -> Ints:
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """Some rows of an n-gram table. No two have the same string."""
+class Strings:
+    """Some folded strings, and where they occur."""
 
     corpus: Corpus
-    grams: Ngrams
-    rows: Ints
     keys: list[str]
+    sizes: Ints
+    """How many units each spans."""
     counts: Ints
     positions: Ints
-    """Every occurrence: the first candidate's in ascending order, then the second's."""
+    """Every occurrence: the first string's in ascending order, then the second's."""
 
     def __len__(self) -> int:
-        return len(self.rows)
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return self.grams.sizes[self.rows].astype(np.int64)
+        return len(self.keys)
 
     @cached_property
     def starts(self) -> Ints:
         return np.cumsum(self.counts) - self.counts
 
-    def select(self, chosen: Ints) -> "Candidates":
-        return replace(
-            self,
-            rows=self.rows[chosen],
-            keys=[self.keys[index] for index in chosen.tolist()],
-            counts=self.counts[chosen],
-            positions=self.positions.take(ranges(self.starts[chosen], self.counts[chosen])),
-        )
-
     def groups(self) -> Iterator[tuple[slice, Ints, Ints]]:
-        """A run of candidates at a time, with each occurrence's owner in the run and position."""
+        """A run of strings at a time, with each occurrence's owner in the run and position."""
         firsts = run_starts(self.starts // _GROUP_OCCURRENCES)
         for first, size in zip(firsts.tolist(), run_lengths(firsts, len(self)), strict=True):
             group = slice(first, first + size)
             owners = np.repeat(np.arange(size), self.counts[group])
             start = self.starts[first]
             yield group, owners, self.positions[start : start + len(owners)].astype(np.intp)
+
+
+@dataclass(frozen=True)
+class Candidates(Strings):
+    """The strings of some rows of an n-gram table. No two are the same."""
+
+    grams: Ngrams
+    rows: Ints
+
+    def select(self, chosen: Ints) -> "Candidates":
+        return replace(
+            self,
+            rows=self.rows[chosen],
+            keys=[self.keys[index] for index in chosen.tolist()],
+            sizes=self.sizes[chosen],
+            counts=self.counts[chosen],
+            positions=self.positions.take(ranges(self.starts[chosen], self.counts[chosen])),
+        )
+
+
+def search(corpus: Corpus, keys: list[str]) -> Strings:
+    """`find_all`, a stretch of the corpus at a time."""
+    starts = corpus.sentences.starts
+    edges = starts[np.searchsorted(starts, np.arange(_SEARCH_UNITS, starts[-1], _SEARCH_UNITS))]
+    pieces = []
+    for start, end in pairwise([0, *edges.tolist(), starts[-1]]):
+        found = find_all(replace(corpus, units=corpus.units[start:end]), keys)
+        pieces.append((found.counts.astype(np.int32), (found.positions + start).astype(np.int32)))
+    counts = np.sum([counts for counts, _ in pieces], axis=0, dtype=np.int64)
+    positions = np.empty(counts.sum(), np.int32)
+    filled = np.cumsum(counts) - counts
+    for piece_counts, piece in pieces:
+        positions[ranges(filled, piece_counts)] = piece
+        filled += piece_counts
+    return Strings(corpus, keys, found.sizes, counts, positions)
 
 
 def spell(corpus: Corpus, grams: Ngrams, rows: Ints) -> list[str]:
@@ -84,21 +107,8 @@ def locate(corpus: Corpus, grams: Ngrams, rows: Ints) -> Candidates:
         kept = sorted(commonest.values())
         rows, keys = rows[kept], [keys[at] for at in kept]
 
-    starts = corpus.sentences.starts
-    edges = np.unique(starts[np.searchsorted(starts, np.arange(1, starts[-1], _SEARCH_UNITS))])
-    pieces = []
-    for start, end in zip(edges.tolist(), [*edges[1:].tolist(), starts[-1]], strict=False):
-        found = find_all(replace(corpus, units=corpus.units[start:end]), keys)
-        pieces.append((found.counts, (found.positions + start).astype(np.int32)))
-        # Cut alone, a string may have other units than it had in its sentence.
-        agrees: Bools = found.sizes == grams.sizes[rows]
-    counts = sum((counts for counts, _ in pieces), np.zeros(len(rows), np.int64))
-    positions = np.empty(counts.sum(), np.int32)
-    filled = np.cumsum(counts) - counts
-    for piece_counts, piece in pieces:
-        positions[ranges(filled, piece_counts)] = piece
-        filled += piece_counts
-    located = Candidates(corpus, grams, rows, keys, counts, positions)
-    if not pieces or (sound := agrees & (counts >= grams.min_count)).all():
-        return located
-    return located.select(np.flatnonzero(sound))
+    found = search(corpus, keys)
+    located = Candidates(corpus, keys, found.sizes, found.counts, found.positions, grams, rows)
+    # Cut alone, a string may have other units than it had in its sentence.
+    sound = (found.sizes == grams.sizes[rows]) & (found.counts >= grams.min_count)
+    return located if sound.all() else located.select(np.flatnonzero(sound))

@@ -96,15 +96,18 @@ def _shards(corpus: Corpus, joins: Bools) -> Iterator[Ints]:
     """The positions of one group of units at a time; at least one group, though it be empty."""
     totals = np.cumsum(corpus.unigrams * joins)
     shard_of = totals // max(_SHARD_UNITS, totals[-1] // _MAX_SHARDS)
-    units = corpus.units
     for shard in range(shard_of[-1] + 1):
-        inside = joins & (shard_of == shard)
-        yield np.concatenate(
-            [
-                np.flatnonzero(inside.take(units[start : start + _SCAN_UNITS])) + start
-                for start in range(0, len(units), _SCAN_UNITS)
-            ]
-        )
+        yield positions_of(corpus, joins & (shard_of == shard))
+
+
+def positions_of(corpus: Corpus, wanted: Bools) -> Ints:
+    """Where the units wanted, by id, occur."""
+    return np.concatenate(
+        [
+            np.flatnonzero(wanted.take(corpus.units[start : start + _SCAN_UNITS])) + start
+            for start in range(0, len(corpus.units), _SCAN_UNITS)
+        ]
+    )
 
 
 def _grow(

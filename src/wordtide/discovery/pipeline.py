@@ -10,10 +10,12 @@ from wordtide.counts.building import build_corpus
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery import classic
 from wordtide.discovery.candidates import locate, possible_words
+from wordtide.discovery.decisions import classify, decide
+from wordtide.discovery.describing import describe
 from wordtide.discovery.formulas import Thresholds
+from wordtide.discovery.languages import is_new
 from wordtide.discovery.ngrams import MAX_UNITS, count_ngrams
-from wordtide.discovery.splits import weakest_joints
-from wordtide.discovery.usage import find_spellings, measure_usage
+from wordtide.discovery.ranker import Inquiry, judge, shipped_model
 from wordtide.documents import Document
 from wordtide.errors import SettingsError
 from wordtide.text.base import BaseDictionary, Entry
@@ -53,42 +55,28 @@ def survey(
     if not 2 <= max_units <= MAX_UNITS:
         raise SettingsError(f"max_units must be from 2 to {MAX_UNITS}, got {max_units}")
     grams = count_ngrams(corpus, min_count)
-    if method == "collocation":
-        scores, accepted = classic.by_collocation(grams, max_units)
+    inquiry, model = Inquiry(corpus, grams), shipped_model()
+    lowest = 0 if everything else np.inf if floor is None else floor
+    if method == "ranker":
+        candidates = inquiry.sift(model.sieve)
+        judgement = judge(inquiry, candidates, model, rivals=True)
+        decisions = decide(candidates, judgement, inquiry.units)
     else:
-        scores, accepted = classic.by_entropy_ratio(grams, corpus.total, thresholds)
-    rows = possible_words(corpus, grams)
-    if not everything:
-        rows = rows[accepted[rows] | (scores[rows] >= (np.inf if floor is None else floor))]
-    found = locate(corpus, grams, rows)
-    found = found.select(np.flatnonzero([not corpus.base.knows(key) for key in found.keys]))
-    joints = weakest_joints(grams, found.rows, corpus.total)
-    usage = measure_usage(found)
-    words = [
-        Word(
-            word=spellings[0],
-            key=found.keys[at],
-            count=int(found.counts[at]),
-            documents=int(usage.documents[at]),
-            score=round(float(scores[row]), 4),
-            proposed=bool(accepted[row]),
-            pmi=round(float(joints.pmi[at]), 4),
-            left_entropy=round(float(grams.left.entropy[row]), 4),
-            right_entropy=round(float(grams.right.entropy[row]), 4),
-            left_ratio=round(float(joints.left_ratio[at]), 4),
-            right_ratio=round(float(joints.right_ratio[at]), 4),
-            category="new",
-            language="zh",
-            pos="n",
-            spellings=spellings,
-            contexts=int(usage.contexts[at]),
-            sources=int(usage.sources[at]),
-            days=int(usage.days[at]),
+        scores, accepted = (
+            classic.by_collocation(grams, max_units)
+            if method == "collocation"
+            else classic.by_entropy_ratio(grams, corpus.total, thresholds)
         )
-        for at, (row, spellings) in enumerate(zip(found.rows, find_spellings(found), strict=True))
-    ]
+        rows = possible_words(corpus, grams)
+        candidates = locate(corpus, grams, rows[accepted[rows] | (scores[rows] >= lowest)])
+        judgement = judge(inquiry, candidates, model, rivals=False)
+        rows = candidates.rows
+        decisions = classify(candidates, judgement, inquiry.units, scores[rows], accepted[rows])
+    wanted = decisions.proposed | (decisions.scores + decisions.term_scores >= lowest)
+    words = describe(candidates, judgement, decisions, np.flatnonzero(wanted), inquiry.units)
     words.sort(key=lambda word: (-word.score, word.key))
-    return Ranking(words, grams.min_count, [])
+    glue = (candidates.keys[at] for at in np.flatnonzero(decisions.sure_glue).tolist())
+    return Ranking(words, grams.min_count, sorted(key for key in glue if is_new(key, corpus.base)))
 
 
 def rank(

@@ -1,13 +1,12 @@
 """How candidates were used: in which spellings, documents, sources, days and contexts."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from wordtide.arrays import Ints, ranges, run_lengths, run_starts, sort_with, tally
 from wordtide.counts.corpus import Corpus
-from wordtide.discovery.candidates import Candidates
+from wordtide.discovery.candidates import Strings
 from wordtide.text.folding import to_codes
 from wordtide.text.kinds import Kind
 
@@ -30,7 +29,7 @@ def count_distinct(owners: Ints, values: Ints) -> Ints:
     return np.bincount(pairs >> bits)
 
 
-def measure_usage(candidates: Candidates) -> Usage:
+def measure_usage(candidates: Strings) -> Usage:
     corpus = candidates.corpus
     days = corpus.documents.times // _DAY_SECONDS
     days -= days.min(initial=0)
@@ -53,15 +52,15 @@ def measure_usage(candidates: Candidates) -> Usage:
     return usage
 
 
-def find_spellings(candidates: Candidates) -> list[tuple[str, ...]]:
+def find_spellings(candidates: Strings) -> list[tuple[str, ...]]:
     """The spellings of each candidate in the original text, commonest first."""
     spellings: list[tuple[str, ...]] = []
-    lengths = candidates.grams.lengths[candidates.rows]
+    lengths = np.fromiter(map(len, candidates.keys), np.int64, len(candidates))
     for group, owners, positions in candidates.groups():
-        seen: list[Counter[str]] = [Counter() for _ in range(group.start, group.stop)]
+        seen: list[list[tuple[int, str]]] = [[] for _ in range(group.start, group.stop)]
         for owner, spelling, count in _read(candidates.corpus, owners, positions, lengths[group]):
-            seen[owner][spelling] += count
-        spellings += (tuple(sorted(sorted(c), key=c.__getitem__, reverse=True)) for c in seen)
+            seen[owner].append((-count, spelling))
+        spellings += (tuple(spelling for _, spelling in sorted(pairs)) for pairs in seen)
     return spellings
 
 
@@ -72,12 +71,13 @@ def _read(
     powers = np.cumprod(np.full(lengths.max(), _MULTIPLIER))
     hashes = np.empty(len(owners), np.uint64)
     texts_of: dict[int, str] = {}
+    salts = owners.astype(np.uint64)
     met = np.empty(0, np.uint64)
     for texts, indexes, offsets in corpus.locate(positions):
         text, sizes = texts.text, lengths[owners[indexes]]
         terms = to_codes(text).take(ranges(offsets, sizes))
         terms = terms * powers.take(ranges(np.zeros_like(sizes), sizes))
-        here = hashes[indexes] = np.add.reduceat(terms, np.cumsum(sizes) - sizes)
+        here = hashes[indexes] = np.add.reduceat(terms, np.cumsum(sizes) - sizes) + salts[indexes]
         distinct, firsts = np.unique(here, return_index=True)
         firsts = firsts[~np.isin(distinct, met, assume_unique=True)]
         met = np.append(met, here[firsts])

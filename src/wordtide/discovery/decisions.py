@@ -1,0 +1,81 @@
+"""From probabilities to what is proposed, and in which category."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordtide.arrays import Bools, Floats, Ints
+from wordtide.discovery.candidates import Candidates
+from wordtide.discovery.ranker import KINDS, Judgement
+from wordtide.discovery.tables import FUNCTION_TAGS
+from wordtide.discovery.units import Units
+from wordtide.text.folding import to_codes
+from wordtide.words import Category
+
+CATEGORIES: tuple[Category, ...] = (*KINDS, "term", "ambiguous", "collocation")
+_TERM, _AMBIGUOUS, _GLUE = range(len(KINDS), len(CATEGORIES))
+
+LEAST_WORD = 0.5
+LEAST_EXPRESSION = 0.8
+"""A string that is this likely to be a word or a term is proposed as the likelier of the two."""
+_LEAST_KIND = 0.36
+_GLUE_UNITS = 3
+_MOST_GLUE, _MOST_SURE_GLUE = 0.3, 0.05
+_LINKING_VERBS = to_codes("是有会能要")
+# A piece lives alone when it has this share of its uses, or the minimum count, outside the whole.
+_LEAST_SHARE_ALONE = 0.25
+
+
+@dataclass(frozen=True)
+class Decisions:
+    scores: Floats
+    term_scores: Floats
+    proposed: Bools
+    categories: Ints
+    """Places in `CATEGORIES`."""
+    sure_glue: Bools
+
+
+def decide(candidates: Candidates, judgement: Judgement, units: Units) -> Decisions:
+    """By the ranker's own probabilities."""
+    word, term = judgement.word, judgement.term
+    proposed = (word >= LEAST_WORD) | (word + term >= LEAST_EXPRESSION)
+    # A word inside a term is still a word, but nothing is proposed beside the word it is part of.
+    whole = _best_whole(candidates, np.where(proposed & (word >= term), word, 0))
+    return classify(candidates, judgement, units, word * (1 - whole), proposed & (whole == 0))
+
+
+def classify(
+    candidates: Candidates, judgement: Judgement, units: Units, scores: Floats, accepted: Bools
+) -> Decisions:
+    """Whichever method accepted them, the model names the categories, and glue is withheld."""
+    word, term, kinds = judgement.word, judgement.term, judgement.kinds
+    categories = np.where(kinds.max(axis=1) < _LEAST_KIND, _AMBIGUOUS, kinds.argmax(axis=1))
+    categories[(word + term >= LEAST_EXPRESSION) & (term > word)] = _TERM
+
+    grammatical = np.isin(units.tags, FUNCTION_TAGS)
+    grammatical |= (units.lengths == 1) & np.isin(units.first_codes, _LINKING_VERBS)
+    starts, corpus = candidates.grams.positions[candidates.rows], candidates.corpus
+    first = grammatical[corpus.units[starts]]
+    last = grammatical[corpus.units[starts + candidates.sizes - 1]]
+    glue = (first | last) & (candidates.sizes <= _GLUE_UNITS) & (word + term < _MOST_GLUE)
+    categories[glue] = _GLUE
+    sure = glue & first & last & (word + term < _MOST_SURE_GLUE)
+    return Decisions(scores, np.minimum(term, 1 - scores), accepted & ~glue, categories, sure)
+
+
+def _best_whole(candidates: Candidates, scores: Floats) -> Floats:
+    """For a candidate that hardly occurs outside a longer one, the best score of any such."""
+    grams, rows = candidates.grams, candidates.rows
+    best = np.zeros(len(grams.sizes), np.float32)
+    pieces = rows[scores > 0]
+    counts, scores = grams.counts[pieces], scores[scores > 0]
+    while len(pieces):
+        longer = grams.sizes[pieces] > 1
+        pieces = np.append(grams.prefixes[pieces[longer]], grams.suffixes[pieces[longer]])
+        counts, scores = np.tile(counts[longer], 2), np.tile(scores[longer], 2)
+        alone = grams.counts[pieces] - counts
+        inside = (alone < grams.min_count) & (alone < _LEAST_SHARE_ALONE * grams.counts[pieces])
+        pieces, counts, scores = pieces[inside], counts[inside], scores[inside]
+        np.maximum.at(best, pieces, scores)
+    return best[rows]
