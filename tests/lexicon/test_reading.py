@@ -33,7 +33,7 @@ def read(tmp_path):
         CLEAN.replace("\n", "\r"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("gbk"),
-        CLEAN.replace(" ", "\t"),
+        CLEAN.replace(" ", "\t").replace("1000", "1000.0"),
         CLEAN.replace(" ", "\u3000").replace("nz", "NZ"),
         "# ours\n\n" + CLEAN.replace("\n", "  \n\ufeff"),
         'word,frequency,tag\n电子榨菜,1000,nz\n直播带货,,\n"显眼包","","n"\n特种兵式旅游,12,\n,,\n',
@@ -44,8 +44,10 @@ def test_a_dictionary_reads_the_same_however_it_was_saved(read, saved):
 
 
 def test_spaces_and_signs_stay_in_a_word(read):
-    words = [entry.word for entry in read("Star OS 3 nz\nnew york\n*ST星海\nC# 3\n")]
-    assert words == ["Star OS", "new york", "*ST星海", "C#"]
+    words = [
+        entry.word for entry in read("Star OS 3 nz\nnew york\n*ST星海\nC# 3\n华为 Mate 60 9 nz\n")
+    ]
+    assert words == ["Star OS", "new york", "*ST星海", "C#", "华为 Mate 60"]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_spaces_and_signs_stay_in_a_word(read):
         ("电子榨菜 nz 1000", 'before the tag: "电子榨菜 1000 nz"'),
         ("电子榨菜 0.5 nz", 'whole number.*"0.5"'),
         ("电子榨菜 -3", "whole number"),
-        ("电子 榨菜 很 下饭", "expected a word"),
+        ("电子 榨菜 很 下饭", "one word a line"),
         ("电子榨菜，直播带货，显眼包", "one word a line"),
         ("电子榨菜,直播带货", "one word a line"),
         ("长" * 300, "at most 200"),

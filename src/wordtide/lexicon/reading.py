@@ -16,11 +16,12 @@ MAX_LINE_CHARACTERS = 200
 
 _HEAD_BYTES = 128 * 1024
 _TAG = re.compile(r"[A-Za-z][A-Za-z_]{0,19}")
-_FREQUENCY = re.compile(r"\d{1,12}")
+_FREQUENCY = re.compile(r"\d{1,12}(?:\.0)?")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 # A spreadsheet's row: a word, then cells that are empty, numbers or tags.
 _CELLS = re.compile(r'"?([^,;"]+)"?((?:[,;] ?"?[-\w.]*"?)+)', re.ASCII)
-_LIST = re.compile(r"\w[,;][^\W\x00-\x7f]|[，；、].+[，；、]")
+# Several Chinese words on a line. A proverb may hold one full-width comma.
+_LIST = re.compile(r"[\u3400-\u9fff][,; ]+[\u3400-\u9fff]|[，；、].+[，；、]")
 _MAX_ROWS_ABOVE_HEADER = 5
 _COLUMNS = (
     {"word", "words", "词语", "詞語", "词条", "詞條"},
@@ -53,7 +54,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
     # Files that were joined end to end carry a byte-order mark in the middle.
     lines = text.translate(dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))).split("\n")
     for number, line in _table_rows(lines, path) or enumerate(lines, 1):
-        if line.strip().strip(",;") and not line.lstrip().startswith("#"):
+        if line.strip().strip(",;") and not line.lstrip().startswith(("#", "```")):
             yield number, line.strip()
 
 
@@ -87,27 +88,26 @@ def _parse(line: str) -> Entry:
         raise ValueError("the line does not decode; save the file in UTF-8")
     if row := _CELLS.fullmatch(line):
         line = row[1] + re.sub('[,;"]', " ", row[2])
-    word, *rest = line.split()
-    # Spaces belong to a word such as Star OS, which jieba reads although it cannot join it.
-    while rest and word.isascii() and not _NUMBER.fullmatch(rest[0]) and not _is_short_tag(rest[0]):
-        word += " " + rest.pop(0)
-    match rest:
-        case [] if _LIST.search(word):
-            raise ValueError(f'write one word a line, not a list: "{line}"')
-        case []:
-            return Entry(word)
-        case [tag] if _TAG.fullmatch(tag):
-            return Entry(word, None, tag.lower())
-        case [frequency] if _FREQUENCY.fullmatch(frequency):
-            return Entry(word, int(frequency))
-        case [frequency, tag] if _FREQUENCY.fullmatch(frequency) and _TAG.fullmatch(tag):
-            return Entry(word, int(frequency), tag.lower())
-        case [tag, frequency, *_] if _TAG.fullmatch(tag) and _FREQUENCY.fullmatch(frequency):
-            raise ValueError(f'the frequency goes before the tag: "{word} {frequency} {tag}"')
-        case [frequency] | [frequency, _] if _NUMBER.fullmatch(frequency):
-            raise ValueError(f'frequency must be a whole number below 10^12, got "{frequency}"')
-    raise ValueError(f'expected a word, then a frequency and a tag if any, got "{line}"')
+    # From the right, as jieba reads it: spaces belong to a word such as Star OS.
+    fields = line.split() or [line]
+    tag = fields.pop().lower() if _ends_in_tag(fields) else ""
+    number = fields.pop() if fields[1:] and _NUMBER.fullmatch(fields[-1]) else ""
+    if number and not _FREQUENCY.fullmatch(number):
+        raise ValueError(f'frequency must be a whole number below 10^12, got "{number}"')
+    if number and not tag and _ends_in_tag(fields):
+        raise ValueError(f'the frequency goes before the tag: "{fields[0]} {number} {fields[-1]}"')
+    word = " ".join(fields)
+    if _LIST.search(word) and not (number or tag):
+        raise ValueError(f'write one word a line, then its frequency and tag if any; got "{line}"')
+    return Entry(word, int(number.removesuffix(".0")) if number else None, tag)
 
 
-def _is_short_tag(field: str) -> bool:
-    return field == "eng" or (len(field) <= 2 and field.islower())
+def _ends_in_tag(fields: list[str]) -> bool:
+    *before, last = fields
+    if not before or not _TAG.fullmatch(last):
+        return False
+    if before[1:] and _NUMBER.fullmatch(before[-1]):
+        return True
+    if before[-1].isascii():
+        return last == "eng" or (len(last) <= 2 and last.islower())
+    return len(last) <= 2 or last.islower()
