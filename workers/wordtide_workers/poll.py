@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 TICK_SECONDS = 0.1
 # Most of these only wait for a turn at their host; `Network` bounds the connections.
-MAX_CLAIMS = 5000
+MAX_CLAIMS = 2000
 CLAIMS_PER_TICK = 250
 FULL_QUEUE_RETRY_SECONDS = 5
 # After this many failures, a remembered move is dropped and the configured address asked again.
@@ -83,7 +83,9 @@ class Poller:
             open_inbox(self._context).add(found.documents, self._context.clock())
         except BackpressureError as error:
             state = replace(claim.state, result="deferred", error=str(error), last_documents=0)
-            self._finish(claim, state, set(), FULL_QUEUE_RETRY_SECONDS, started)
+            # Trying again fetches the articles again, which must not be done every few seconds.
+            delay = claim.feed.interval if claim.feed.full_text else FULL_QUEUE_RETRY_SECONDS
+            self._finish(claim, state, set(), delay, started)
             return
         errors = found.article_errors
         state = FeedState(

@@ -45,7 +45,9 @@ def add_feed(feed: NewFeed, context: AppContext) -> FeedStatus:
     try:
         settings = msgspec.convert(asdict(feed), FeedSettings, dec_hook=decode_setting)
     except msgspec.ValidationError as error:
-        raise InputError(str(error)) from error
+        raise InputError(
+            f'interval must be a duration such as "15m", got {feed.interval!a:.50}'
+        ) from error
     return store.add([settings], context.clock())[0]
 
 

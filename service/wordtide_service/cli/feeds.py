@@ -7,7 +7,7 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from wordtide.errors import InputError, SettingsError
+from wordtide.errors import SettingsError
 from wordtide.settings import FeedSettings, Seconds, Settings
 from wordtide.sources.addresses import checked_feed
 from wordtide.storage.feeds import FeedStatus, FeedStore
@@ -89,10 +89,7 @@ def import_feeds(settings: Settings, file: IO[bytes]) -> None:
     """Add the feeds of an OPML file; "-" is standard input."""
     from wordtide.sources.opml import MAX_OPML_BYTES, read_opml
 
-    try:
-        listed = read_opml(file.read(MAX_OPML_BYTES + 1))
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from error
+    listed = read_opml(file.read(MAX_OPML_BYTES + 1))
     with stored_data(settings) as context:
         store = FeedStore(context.database)
         added = store.add(_new_among(listed, store.feeds()), context.clock())

@@ -108,5 +108,5 @@ def _problem(feed: FeedSettings) -> str:
     except InputError as error:
         return str(error)
     except (KeyError, ValueError, OSError):
-        return f'timezone must be a name such as "Asia/Taipei", got "{feed.timezone[:50]}"'
+        return f'timezone must be a name such as "Asia/Taipei", got {feed.timezone[:50]!a}'
     return ""

@@ -27,7 +27,9 @@ _ZONE_HOURS = {
     }.items()
     for name in names.split()
 }
-_TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?")
+_TIMESTAMP = re.compile(r"(\d{10}|\d{9}(?!\d))(?:\d{3}){0,3}(?:\.\d+)?")
+_MONTHS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
+_MONTH = re.compile("(十[一二]?|[一二三四五六七八九])月")
 # Most feeds write this form, which the mail library reads far faster than dateutil.
 _RFC_822 = re.compile(r"[A-Za-z]{3}, \d\d? [A-Za-z]{3} \d{4} \d\d:\d\d:\d\d (?:GMT|[+-]\d{4})")
 _MINGUO = re.compile(r"^(?:(?:中[華华])?民[國国] ?(\d{2,3})|(1\d\d))(?= ?[年/.-])")
@@ -85,6 +87,7 @@ def _parse_freely(text: str, zone: tzinfo) -> datetime:
 
     text = unicodedata.normalize("NFKC", text)
     text = _MINGUO.sub(lambda year: str(int(year[1] or year[2]) + _MINGUO_YEAR_ZERO), text)
+    text = _MONTH.sub(lambda month: f"{_MONTHS.index(month[1]) + 1}月", text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     either = _DAY_AND_MONTH.match(text)

@@ -41,7 +41,7 @@ def codec_named(encoding: str) -> str:
         "a".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(
-            f'encoding must be a name such as utf-8, gb18030 or big5, got "{encoding}"'
+            f"encoding must be a name such as utf-8, gb18030 or big5, got {encoding[:50]!a}"
         ) from None
     name = codecs.lookup(encoding).name
     return _SUPERSETS.get(name, name)

@@ -3,11 +3,12 @@
 import base64
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from html.entities import name2codepoint
-from typing import Any
+from typing import TypeVar
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -15,13 +16,19 @@ from wordtide.errors import InputError
 from wordtide.sources.json_text import parse_json, without_surrogates
 
 MAX_ENTRIES = 50_000
+T = TypeVar("T")
 
 # Comments and declarations are passed over, so that none of them reaches a parser.
-_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?P<name>[A-Za-z][\w:.-]*+)[^<>]*+>", re.DOTALL)
+_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?P<name>[A-Za-z][\w:.-]{0,40}+)[^<>]{0,4000}+>", re.DOTALL)
 _FEED_ROOT = re.compile(r"(?:\w+:)?(?:rss|feed|rdf)", re.IGNORECASE)
 _ENTITY = re.compile(r"<!ENTITY\s+([^%\s]+)")
 _ENTRY_START = re.compile(r"<((?:atom:)?(?:item|entry))(?=[\s>])")
-_FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BETWEEN_ENTRIES = re.compile(r"</(item|entry)>\s*<\1[\s>]")
+# An excerpt cut inside a GBK or Big5 character takes the first bracket of "]]>" as its other half.
+_EATEN_BRACKET = re.compile(
+    r"\]>(?<=[^\x00-\x7f]\]>)(?=\s*</(?:title|description|summary|content))"
+)
+_FORBIDDEN_IN_XML = re.compile(r"\x1b\[[\d;]*+m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Half an emoji or a number beyond Unicode, on which feedparser raises.
 _IMPOSSIBLE_REFERENCE = re.compile(
     r"&#(?:x0*d[89a-f][\da-f]{2}|x[\da-f]{6,}+|5(?:5[3-9]|6\d|7[0-3])\d\d|5529[6-9]|\d{7,}+);", re.I
@@ -56,12 +63,14 @@ def read_entries(text: str) -> list[Entry | None]:
         raise NotAFeedError("not a feed: expected RSS, Atom or JSON Feed")
     if any(name not in name2codepoint for name in _ENTITY.findall(text, 0, root.start())):
         raise InputError("the feed declares XML entities, which are never expanded")
-    text = text[root.start() :]
+    *pieces, last = _EATEN_BRACKET.split(text[root.start() :])
+    text = "".join(f"{piece[:-1]}]]>" for piece in pieces) + last
     starts = list(_within_limit(_ENTRY_START.finditer(text)))
-    try:
-        return [_entry(element) for element in _entry_elements(ElementTree.fromstring(text))]
-    except (ElementTree.ParseError, RecursionError):
-        pass
+    with suppress(ElementTree.ParseError, RecursionError):
+        elements = list(_entry_elements(ElementTree.fromstring(text)))
+        # An unclosed CDATA section can swallow the next entry and leave well-formed XML.
+        if not starts or len(elements) > len(_BETWEEN_ENTRIES.findall(text)):
+            return [_entry(element) for element in elements]
     if not starts and is_cut_short(text):
         raise InputError("the feed is cut short before its first entry")
     # Each entry is parsed alone, so that a fault in one cannot swallow those that follow.
@@ -93,7 +102,7 @@ def _root(text: str) -> re.Match[str] | None:
     return None
 
 
-def _within_limit(entries: Any) -> Iterator[Any]:
+def _within_limit(entries: Iterable[T]) -> Iterator[T]:
     for count, entry in enumerate(entries):
         if count == MAX_ENTRIES:
             raise InputError(f"a feed may hold at most {MAX_ENTRIES:,} entries")

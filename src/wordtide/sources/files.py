@@ -21,6 +21,7 @@ from wordtide.sources.json_text import is_json_lines, parse_json
 from wordtide.sources.records import (
     TOO_LONG,
     RecordReader,
+    match_fields,
     no_text_among,
 )
 from wordtide.sources.streams import text_blocks, unpack
@@ -119,8 +120,6 @@ def _read(
     if first_bytes.startswith(_BINARY_START) or head.count("\0") > len(head) / 100:
         raise InputError(f"{reader.name}: not a text file; save it as text, CSV or JSON lines")
     start, suffix = head.lstrip(), _suffix(reader.source)
-    if not start and len(first_bytes) < 1024:
-        return
     is_json = suffix == ".json" or suffix in _JSON_LINES or _JSON_START.match(start)
     if suffix in _MARKUP or _MARKUP_START.match(start) or (is_json and _JSON_FEED.search(start)):
         from wordtide.sources.saved import read_saved
@@ -142,11 +141,14 @@ def _header(head: str, suffix: str, reader: RecordReader) -> tables.Header | Non
         names = tables.first_row(head)
         if not header and (reader.column or len(names) > 1):
             raise InputError(f"{reader.name}: {no_text_among(names, reader.column)}")
-        return header
+        return header or tables.Header(0, ",", ["text"])
     if reader.column and not header and suffix == "":
         raise InputError(f"{reader.name}: {no_text_among(tables.first_row(head), reader.column)}")
     # Prose may hold a line such as 正文, so only an unmistakable header makes a table of it.
-    return header if header and (reader.column or (header.line == 1 and header.names[1:])) else None
+    if header and not reader.column:
+        fields = match_fields(tuple(header.names), None)
+        return header if len(fields) > 1 or (header.line == 1 and header.names[1:]) else None
+    return header
 
 
 def _read_json(
@@ -165,7 +167,8 @@ def _read_json(
                 f"{reader.name}: one JSON value may hold at most {MAX_JSON_CHARACTERS:,}"
                 " characters; JSON lines have no limit"
             )
-    yield reader.from_json(parse_json(whole.getvalue(), reader.name))
+    if (text := whole.getvalue()).strip():
+        yield reader.from_json(parse_json(text, reader.name))
 
 
 def _read_lines(first_line: int, block: str, reader: RecordReader) -> list[Document]:

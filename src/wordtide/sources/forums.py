@@ -34,7 +34,7 @@ _RULES = tuple(
         (("時間",), r"^ ?時間[: ] *[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ [\d:]+ \d{4} *$", ""),
         (("※ 發信站",), r"^--\n(?:[^\n]*+\n){0,12}?(?=※ 發信站)", ""),
         (("※ ", "◆ From"), r"^(?:※ (?:引述|發信站|文章網址|編輯|轉錄|伸謝|\[本文)|◆ From:).*", ""),
-        (("\n: ", "> "), r"^(?::|>+)(?: .*)?$", ""),
+        ((": ", ">"), r"^(?::(?: .*)?|>++(?![_.<]).*)$", ""),
         (
             ("推 ", "噓 ", "→ "),
             rf"^[推噓→] {_ID} *: ?(.{{0,200}}?)(?: {{0,80}}(?:\d{{1,3}}\.){{3}}\d{{1,3}})?"
@@ -71,7 +71,7 @@ _RULES = tuple(
         # Markdown.
         (("![",), r"!\[[^\[\]\n]*+\]\([^()\n]*+\)", " "),
         (("](",), r"\[([^\[\]\n]*+)\]\((?:https?:|[/#.])[^()\n]*+\)", r"\1"),
-        (("`",), r"`[^`\n]++`", " "),
+        (("`",), r"`([^`\n]++)`", r"\1"),
         (("**", "~~"), r"(\*\*|~~)([^*~\s][^*~\n]*+)\1", r"\2"),
         (("# ",), r"^#{1,6} +", ""),
         (("://", "www."), rf"(?:https?://|www\.){_URL_CHARACTER}++", " "),
@@ -85,12 +85,12 @@ _RULES = tuple(
     )
 )
 _CUES = {cue for cues, _, _ in _RULES for cue in cues}
-_find_cue = re.compile("|".join(map(re.escape, sorted(_CUES)))).search
+find_cue = re.compile("|".join(map(re.escape, sorted(_CUES)))).search
 
 
 def strip_forum_markup(text: str) -> str:
     """`text` less all that its writer did not say. Text with none of that is left as it is."""
-    if not _find_cue(text):
+    if not find_cue(text):
         return text
     stripped = text
     for cues, pattern, replacement in _RULES:

@@ -8,21 +8,29 @@ from resiliparse.parse.html import ElementNode, HTMLTree
 
 from wordtide.sources.forums import strip_forum_markup, tidy_lines
 
+# As in browsers. Selectors and extractors take time that grows with the square of the depth.
+MAX_DEPTH = 512
+
 _NOT_PROSE = (
     "rt, rp, pre > code, pre[class], .highlight, .blockcode, .codehilite,"
     # Discourse
     " aside.quote, aside.onebox, a.mention, .lightbox-wrapper,"
     # Discuz, Dvbbs and phpBB
     " div.quote, .quotetitle, .quotecontent, .pstatus, .sign, .signature, .jammer, .aimg_tip,"
+    ' [style*="display:none"], [style*="display: none"],'
     " ignore_js_op, .attach_nopermission, .locked,"
     # RSSHub
     " .rsshub-quote"
 )
-_MAY_HOLD_MORE_THAN_PROSE = re.compile(r"<(?:pre|rt|blockquote|ignore_js_op)|class ?=", re.I)
+_MAY_HOLD_MORE_THAN_PROSE = re.compile(
+    r"<(?:pre|rt|blockquote|ignore_js_op)|class ?=|display:", re.I
+)
 _LINE_BREAKING_TAG = re.compile(r"<(?:br|p|div|li|tr|pre|h\d)\b", re.I)
 # resiliparse indents each list item by its depth, so 90 KB of nested lists becomes 100 MB.
 _LIST_TAG = re.compile(r"<(/?)[uo]l\b", re.I)
-_ATTRIBUTION = re.compile(r"[发發]表[于於]|[写寫]道[:：]|引用|原帖由|(?:wrote|said):")
+_ATTRIBUTION = re.compile(
+    r"[发發]表[于於]|[写寫]道[:：]|引用[:：自第]|以下是引用|原帖由|(?:wrote|said):"
+)
 _HAN = re.compile("[\u3400-\u9fff]")
 _CODE_SYMBOL = re.compile(r"[{};=$]|\(\)")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -34,9 +42,13 @@ class Page:
     def __init__(self, html: str) -> None:
         self._tree = HTMLTree.parse(_LIST_TAG.sub(r"<\1div", html))
 
+    def is_too_deep(self) -> bool:
+        document = self._tree.document
+        return bool(document and document.query_selector(">".join("*" * (MAX_DEPTH + 1))))
+
     def select(self, selector: str) -> list[ElementNode]:
         document = self._tree.document
-        return list(document.query_selector_all(selector)) if document else []
+        return document.query_selector_all(selector).values() if document else []
 
     def attribute(self, selector: str, name: str) -> str:
         """Of the first element that matches."""
@@ -45,11 +57,10 @@ class Page:
     def texts(self, selector: str) -> list[str]:
         return [element.text or "" for element in self.select(selector)]
 
-    def blank(self, selector: str, where: Callable[[str], object] = bool) -> None:
+    def blank(self, selector: str, where: Callable[[str], bool] | None = None) -> None:
         """Empty the elements that match, and whose text passes `where`."""
-        # Inner elements first, so that no text is gathered twice.
-        for element in reversed(self.select(selector)):
-            if where(element.text or ""):
+        for element in self.select(selector):
+            if where is None or where(element.text or ""):
                 element.text = ""
 
     def visible_text(self, *, main_content: bool = False) -> str:
@@ -65,10 +76,10 @@ def html_to_text(html: str, *, is_forum: bool = False) -> str:
     if not _LINE_BREAKING_TAG.search(html):
         # Many feeds put plain text where HTML belongs, and mean its line ends.
         html = html.replace("\n", "<br>")
-    page = Page(html)
-    if _MAY_HOLD_MORE_THAN_PROSE.search(html):
+    page, is_long = Page(html), html.count("<") > MAX_DEPTH
+    if _MAY_HOLD_MORE_THAN_PROSE.search(html) and not (is_long and page.is_too_deep()):
         page.blank(_NOT_PROSE)
-        page.blank("blockquote:not(blockquote *)", bool if is_forum else _is_attributed)
+        page.blank("blockquote:not(blockquote *)", None if is_forum else _is_attributed)
         page.blank("pre:not(pre *)", _is_code)
     return clean_text(page.visible_text())
 

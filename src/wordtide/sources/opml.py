@@ -15,7 +15,8 @@ def read_opml(body: bytes) -> list[FeedSettings]:
     """Read as HTML, because exports often hold bare ampersands, and it expands no entities."""
     if len(body) > MAX_OPML_BYTES:
         raise InputError(f"an OPML file may hold at most {MAX_OPML_BYTES >> 20} MB")
-    page = Page(decode_markup(body))
+    # To an HTML parser, <title/> opens a title that never ends.
+    page = Page(decode_markup(body).replace("<title", "<name"))
     if not page.select("opml"):
         raise InputError("not an OPML file; export one from your feed reader")
     return [

@@ -10,7 +10,7 @@ from wordtide.documents import Document
 from wordtide.errors import InputError
 from wordtide.sources.dates import parse_date
 from wordtide.sources.decoding import GARBLED, is_garbled
-from wordtide.sources.markup import Page, clean_text, html_to_text
+from wordtide.sources.markup import MAX_DEPTH, Page, clean_text, html_to_text
 
 MAX_PAGE_CHARACTERS = 5_000_000
 
@@ -35,6 +35,7 @@ _FEED_LINK = (
     'link[rel~="alternate" i][href]:is([type*="rss" i], [type*="atom" i], [type*="feed+json" i])'
 )
 _SITE_NAME_SEPARATOR = re.compile(r"[_|｜]| [-–—] |--|-(?=[\u4e00-\u9fff]{2,8}$)")
+_NEVER_ARTICLE = "//pre[code or @class] | //nav | //footer"
 _OPENING_CHARACTERS = 20
 _MIN_LEAD_CHARACTERS = 50
 
@@ -44,6 +45,8 @@ def read_page(html: str, *, source: str, zone: tzinfo) -> Document:
     if len(html) > MAX_PAGE_CHARACTERS:
         raise InputError(f"a page may hold at most {MAX_PAGE_CHARACTERS:,} characters")
     page = Page(html)
+    if page.is_too_deep():
+        raise InputError(f"a page's elements may nest at most {MAX_DEPTH} deep")
     title = _title(page)
     text = _ptt_thread(page) or _forum_thread(page) or _article(html, page)
     if is_garbled(text):
@@ -88,7 +91,7 @@ def _extractor() -> Callable[..., str | None]:
 
 
 def _article(html: str, page: Page) -> str:
-    body = _extractor()(html, include_comments=False, prune_xpath="//pre[code or @class]")
+    body = _extractor()(html, include_comments=False, prune_xpath=_NEVER_ARTICLE)
     if not body:
         # It finds nothing in a short page, or in a fragment that is all article.
         return clean_text(page.visible_text(main_content=True) or page.visible_text())

@@ -13,7 +13,7 @@ import msgspec
 from wordtide.documents import MAX_DOCUMENT_CHARACTERS, Document
 from wordtide.errors import InputError
 from wordtide.sources.dates import parse_date
-from wordtide.sources.forums import strip_forum_markup
+from wordtide.sources.forums import find_cue, strip_forum_markup
 from wordtide.sources.json_text import is_json_lines, parse_json, without_surrogates
 from wordtide.sources.streams import text_blocks
 
@@ -36,6 +36,8 @@ _NAMES = {
     "id": "id guid 编号 編號",
     "url": "url link 链接 連結 网址 網址",
 }
+_WRAPPERS = ("data", "items", "results", "records", "documents")
+_HTML = re.compile(r"<(?:br ?/?|/p|/div|/a|/span)>")
 
 
 class _Record(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -96,9 +98,11 @@ class RecordReader:
             except msgspec.DecodeError:
                 pass
         return self._documents(
-            self._record(parse_json(line, self.name, number), f"line {number}")
-            for number, line in enumerate(block.split("\n"), first_line)
-            if line.strip()
+            [
+                self._record(parse_json(line, self.name, number), f"line {number}")
+                for number, line in enumerate(block.split("\n"), first_line)
+                if line.strip()
+            ]
         )
 
     def from_json(self, value: object) -> Iterator[Document]:
@@ -110,13 +114,18 @@ class RecordReader:
         return self._documents([self._record(value, place)])
 
     def _items(self, value: object) -> Sequence[object]:
-        if isinstance(value, dict):
-            arrays = [item for item in value.values() if isinstance(item, list)]
-            # {"message": "ok", "data": [...]} is an envelope, though "message" can name a text.
-            is_envelope = len(arrays) == 1 and ("data" in value or "items" in value)
-            if len(arrays) == 1 and (is_envelope or not holds_text(value, self.column)):
-                return arrays[0]
-        return value if isinstance(value, list) else [value]
+        """An API's answer wraps its records, as in {"message": "ok", "data": {"list": [...]}}."""
+        inner = value
+        while isinstance(inner, dict):
+            nested = {name: item for name, item in inner.items() if isinstance(item, list | dict)}
+            wrappers = [name for name in _WRAPPERS if name in nested] or list(nested)
+            # In an envelope "message" is a status, though in a record it names the text.
+            if len(wrappers) != 1 or holds_text(inner.keys() - {"message"}, self.column):
+                break
+            if "message" in inner and wrappers[0] not in _WRAPPERS:
+                break
+            inner = nested[wrappers[0]]
+        return inner if isinstance(inner, list) else [value]
 
     def _record(self, value: object, place: str) -> _Record:
         if isinstance(value, str):
@@ -148,12 +157,16 @@ class RecordReader:
                 return str(value)
         return ""
 
-    def _documents(self, records: Iterable[_Record]) -> list[Document]:
+    def _documents(self, records: Sequence[_Record]) -> list[Document]:
+        # One search of them all spares most headlines a search of their own.
+        if find_cue("\n".join([record.text + record.title for record in records])):
+            for record in records:
+                record.text, record.title = _prose(record.text), _prose(record.title)
         source, zone = self.source, self.zone
         return [
             Document(
-                strip_forum_markup(record.text),
-                record.title and strip_forum_markup(record.title),
+                record.text,
+                record.title,
                 record.source or source,
                 (parse_date(record.published, zone) or self._undated(record.published))
                 if record.published
@@ -192,6 +205,15 @@ def documents_from_json(body: bytes, *, source: str, zone: tzinfo) -> list[Docum
     if is_json_lines(text):
         return [document for block in blocks for document in reader.from_lines(*block)]
     return list(reader.from_json(parse_json(text, name)))
+
+
+def _prose(text: str) -> str:
+    # In a Markdown post, tags are code that the writer quotes.
+    if _HTML.search(text) and "```" not in text:
+        from wordtide.sources.markup import html_to_text
+
+        return html_to_text(text)
+    return strip_forum_markup(text)
 
 
 def _plain(name: str) -> str:

@@ -47,15 +47,15 @@ def read_table(
     # The limit is the process's; the default refuses a cell of 131,072 characters.
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     lines = (line for _, block in blocks for line in io.StringIO(block))
-    is_bare = header.delimiter == "\t" and not _is_quoted_tsv(head)
+    width = len(header.names)
+    is_bare = (header.delimiter == "\t" or width == 1) and not _is_quoted(head, header.delimiter)
     rows = csv.reader(
         islice(lines, header.line, None),
         delimiter=header.delimiter,
         quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
+        skipinitialspace=not is_bare,
         strict=True,
     )
-    width = len(header.names)
     place = f"line {header.line + 1}"
     try:
         for row in rows:
@@ -82,9 +82,9 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _is_quoted_tsv(head: str) -> bool:
-    """Spreadsheets quote the cells of a TSV file; scripts leave a quotation mark as text."""
-    rows = csv.reader(io.StringIO(head), delimiter="\t", strict=True)
+def _is_quoted(head: str, delimiter: str) -> bool:
+    """Spreadsheets quote cells; scripts that write TSV, or one column, leave a quotation mark as text."""
+    rows = csv.reader(io.StringIO(head), delimiter=delimiter, strict=True)
     try:
         list(rows)
     except csv.Error as error:

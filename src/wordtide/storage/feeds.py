@@ -13,6 +13,7 @@ from uuid import uuid4
 
 import msgspec
 
+from wordtide.clock import JUMP_SECONDS
 from wordtide.errors import InputError, NotFoundError
 from wordtide.settings import FeedSettings, decode_setting, encode_settings
 from wordtide.sources.addresses import checked_feed, checked_feeds, public_address
@@ -184,6 +185,12 @@ class FeedStore:
             _status(_decode_subscription(known), _decode_state(states.get(n, b"{}")), due.get(n))
             for n, known in sorted(settings.items())
         ]
+
+    def catch_up(self, now: float) -> None:
+        """Feeds last polled before the clock was set back would wait for it to return."""
+        ahead = [feed.name for feed in self.statuses() if (feed.polled or 0) > now + JUMP_SECONDS]
+        if ahead:
+            self._redis.zadd(self._keys["due"], dict.fromkeys(ahead, now), xx=True)
 
     def any_due(self, now: float) -> bool:
         return bool(self._run(_ANY_DUE, [now]))

@@ -1,0 +1,154 @@
+"""How fast sources are read, and how soon a thousand feeds are polled.
+
+python -m benchmarks.feeds parse|files|poll [--data ../shared]
+"""
+
+import argparse
+import asyncio
+import io
+import json
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from threading import Thread
+from zoneinfo import ZoneInfo
+
+import feedparser
+from resiliparse.extract.html2text import extract_plain_text
+
+from tests.support.processes import Daemon, free_port, wait_for
+from wordtide.sources.decoding import decode_markup
+from wordtide.sources.feeds import parse_feed
+from wordtide.sources.files import read_documents
+
+ZONE = ZoneInfo("Asia/Shanghai")
+FEEDS, HANGING, FAILING, ENTRIES = 1000, 50, 50, 10
+
+
+def least_cpu_seconds(work, repeats=5):
+    def once():
+        started = time.process_time()
+        work()
+        return time.process_time() - started
+
+    return min(once() for _ in range(repeats))
+
+
+def with_feedparser(body):
+    """Its defaults, and the same fast HTML stripper that Wordtide uses."""
+    for entry in feedparser.parse(io.BytesIO(body)).entries:
+        html = entry["content"][0].value if "content" in entry else entry.get("summary", "")
+        extract_plain_text(html)
+
+
+def with_wordtide(body):
+    parse_feed(decode_markup(body), source="feed", zone=ZONE)
+
+
+def parse(data):
+    totals, ratios = Counter(), {}
+    for path in sorted((data / "data" / "feeds").glob("*.xml")):
+        if path.name.startswith("not-a-feed"):
+            continue
+        body = path.read_bytes()
+        theirs, ours = (
+            least_cpu_seconds(lambda read=read, body=body: read(body))
+            for read in (with_feedparser, with_wordtide)
+        )
+        totals.update(theirs=theirs, ours=ours, megabytes=len(body) / 1e6)
+        ratios[path.name] = theirs / ours
+    for name, ratio in sorted(ratios.items(), key=lambda pair: pair[1]):
+        print(f"{ratio:5.1f}x  {name}")
+    print(
+        f"{len(ratios)} feeds, {totals['megabytes']:.1f} MB: feedparser {totals['theirs']:.3f} s,"
+        f" Wordtide {totals['ours']:.3f} s, {totals['theirs'] / totals['ours']:.1f}x"
+    )
+
+
+def files(data):
+    for stream, count in (("cctv_news", 20_000), ("weibo_titles", 900_000)):
+        documents = read_documents([f"{data}/data/streams/{stream}.jsonl.gz"], zone=ZONE)
+        records = [
+            {"id": d.id, "source": d.source, "published": d.published.isoformat(), "text": d.text}
+            for d in islice(cycle(documents), count)
+        ]
+        forms = {
+            "jsonl": "\n".join(json.dumps(record, ensure_ascii=False) for record in records),
+            "txt": "\n".join(record["text"].replace("\n", " ") for record in records),
+        }
+        del records
+        for suffix, content in forms.items():
+            with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=f".{suffix}") as file:
+                print(content, file=file, flush=True)
+                seconds = least_cpu_seconds(
+                    lambda name=file.name: sum(1 for _ in read_documents([name], zone=ZONE)), 3
+                )
+            print(
+                f"{stream}.{suffix}: {count:,} documents, {len(forms['txt']):,} characters, ",
+                end="",
+            )
+            print(f"{seconds:.2f} s")
+
+
+async def answer(reader, writer):
+    """The feeds that hang come first by name, which is the worst order for the rest."""
+    with suppress(ConnectionError, asyncio.IncompleteReadError):
+        request = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
+        number, status, body = int(request.split()[1][1:]), 200, ""
+        if number < HANGING:
+            await reader.read()
+        elif number < HANGING + FAILING:
+            status = 500
+        elif "if-none-match" in request:
+            status = 304
+        else:
+            items = (
+                f"<item><title>第{number}家的第{n}条消息</title></item>" for n in range(ENTRIES)
+            )
+            body = f"<rss><channel>{''.join(items)}</channel></rss>"
+        head = f'HTTP/1.1 {status} -\r\nETag: "1"\r\nContent-Length: {len(body.encode())}\r\n\r\n'
+        writer.write((head + body).encode())
+    writer.close()
+
+
+async def serve(port):
+    await (await asyncio.start_server(answer, "127.0.0.1", port, backlog=FEEDS)).serve_forever()
+
+
+def poll(_):
+    """Through `wordtide run`, with every feed on one host and port."""
+    port, healthy = free_port(), FEEDS - HANGING - FAILING
+    Thread(target=asyncio.run, args=[serve(port)], daemon=True).start()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        table = '[[feeds]]\nurl = "http://127.0.0.1:{}/{:04}"\ninterval = "45s"\n'
+        (folder / "wordtide.toml").write_text("".join(table.format(port, n) for n in range(FEEDS)))
+        started = time.monotonic()
+        with Daemon(folder, score_interval="60s") as daemon:
+
+            def report(event, reached):
+                def results():
+                    time.sleep(0.5)
+                    found = Counter(
+                        f["result"] for f in daemon.http.get("/api/feeds").json()["items"]
+                    )
+                    return reached(found) and found
+
+                found = dict(wait_for(results, 120))
+                documents = daemon.http.get("/api/status").json()["documents"]
+                print(f"{time.monotonic() - started:5.1f} s  {event}: {found}, {documents} counted")
+
+            report("healthy feeds read", lambda found: found["ok"] == healthy)
+            report("all polled", lambda found: not found["pending"])
+            report("second round", lambda found: found["not_modified"] == healthy)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=["parse", "files", "poll"])
+    parser.add_argument("--data", type=Path, default=Path("../shared"))
+    arguments = parser.parse_args()
+    {"parse": parse, "files": files, "poll": poll}[arguments.benchmark](arguments.data)
