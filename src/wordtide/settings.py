@@ -20,7 +20,7 @@ DEFAULT_FILE = Path("wordtide.toml")
 # Names the open file through which a supervisor hands its settings to its children.
 SETTINGS_DESCRIPTOR = "WORDTIDE_SETTINGS_DESCRIPTOR"
 # Chosen with benchmarks/dictionary.py.
-PUBLISH_SCORE = 0.7
+PUBLISH_SCORE = 0.8
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _Positive = Annotated[int, Meta(ge=1)]
 
@@ -79,7 +79,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """The least score at which a word is published without a person."""
     export_dir: Path | None = None
     """A folder that the scorer keeps the newest dictionary in, in every format."""
-    emerging_per_day: Annotated[int, Meta(ge=1, le=200)] = 10
+    emerging_per_day: Annotated[int, Meta(ge=1, le=200)] = 9
     """How many words a day, on average, may enter each lane of emerging words."""
     max_window_characters: _Positive = 100_000_000
     max_queued_characters: _Positive = 50_000_000

@@ -179,7 +179,8 @@ class Recorder:
             watched[key] = Watch(since, today, fresh[key].count <= 2 * min_count)
         if len(watched) > MAX_WATCHED:
             # A tenth at a time, so that a full list is not sorted in every cycle.
-            by_age = sorted(watched, key=lambda key: (watched[key].last, key))
+            current = {word.key for word in candidates}
+            by_age = sorted(watched, key=lambda key: (key in current, watched[key].last, key))
             dropped = set(by_age[: len(watched) - MAX_WATCHED * 9 // 10])
             for key in dropped:
                 del watched[key]

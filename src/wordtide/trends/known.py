@@ -7,6 +7,8 @@ from wordtide.text.folding import fold
 
 # jieba's tags for people, places and organisations.
 NAME_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt"})
+# Numerals, measures, pronouns, times, places in space, and the little words between.
+GRAMMAR_TAGS = frozenset({"m", "mq", "q", "r", "t", "f", "s", "c", "p", "u", "y"})
 
 
 @cache

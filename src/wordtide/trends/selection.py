@@ -1,22 +1,41 @@
-"""From the words of the last days to those that apply for a lane."""
+"""Which of the tested words apply for a lane, and how urgently.
 
-from collections.abc import Mapping
+Ordinary words surge all the time, with whatever is in the news. So the bar that a word's `z` must
+clear rises with how familiar the word is: to the dictionary, and to this stream.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from math import log2, log10
 
 import numpy as np
 
 from wordtide.arrays import Bools, Ints
-from wordtide.trends.known import NAME_TAGS, frequency_and_tag
-from wordtide.trends.lanes import Applicant, Lane
-from wordtide.trends.past import Past
+from wordtide.trends.known import GRAMMAR_TAGS, NAME_TAGS, frequency_and_tag
+from wordtide.trends.lanes import Applicant, Lane, Member
+from wordtide.trends.past import MONTH_DAYS, Past
 from wordtide.trends.surge import Surges
-from wordtide.words import Word
+from wordtide.words import Method, Word
 
 # Candidates that are not proposed are kept from this score up, for explanations and trends.
 KEPT_SCORE = 0.1
-MIN_DOCUMENTS = 6
+MAX_FOLLOWED = 40_000
+# From this `score + term_score` up, a candidate is taken for an expression.
+LEAST_EXPRESSION = 0.4
+
+MIN_DOCUMENTS = 5
+"""One fewer will do for a candidate, which the ranker has vouched for."""
 MIN_GROWTH = 2.5
-MIN_Z = 3.0
+MIN_Z = 2.4
+# The bar rises by 1 for each tenfold of jieba's frequency beyond the first figure, and by 0.7 for
+# each doubling of the word's busiest earlier month beyond the second.
+_FAMILIAR_FREQUENCY, _FAMILIAR_MONTH = 200, 8
+_PER_DOUBLING = 0.7
+_GRAMMAR_BAR = 1.5
+# A word is a mere piece when one longer expression is in this share of its recent documents.
+_PIECE_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -32,30 +51,65 @@ class Assessment:
     passes: Bools
 
     @classmethod
-    def of(cls, keys: list[str], known_days: Ints, past: Past, surges: Surges) -> "Assessment":
+    def of(
+        cls, keys: list[str], is_candidate: Bools, known_days: Ints, past: Past, surges: Surges
+    ) -> "Assessment":
         passes = (
-            (surges.documents >= MIN_DOCUMENTS)
+            (surges.documents >= MIN_DOCUMENTS - is_candidate[:, None])
             & (surges.documents >= MIN_GROWTH * surges.expected)
             & (surges.z >= MIN_Z)
         )
-        return cls(
-            keys, known_days, past, surges, (surges.z + 1e6 * passes).argmax(1), passes.sum(1) > 0
-        )
+        spans = (surges.z + 1e6 * passes).argmax(1)
+        return cls(keys, known_days, past, surges, spans, passes.sum(1) > 0)
 
 
-def lane_of(key: str, word: Word | None) -> Lane:
-    is_name = word.category == "name" if word else frequency_and_tag(key)[1] in NAME_TAGS
-    return "names" if is_name else "words"
+def worth_following(words: Sequence[Word], method: Method) -> Sequence[Word]:
+    """Only the ranker's scores are probabilities; of another method's words, the proposed."""
+    if method != "ranker":
+        words = [word for word in words if word.proposed]
+    if len(words) > MAX_FOLLOWED:
+        return nlargest(MAX_FOLLOWED, words, lambda word: word.score + word.term_score)
+    return words
+
+
+def is_expression(word: Word) -> bool:
+    return word.proposed or word.score + word.term_score >= LEAST_EXPRESSION
 
 
 def applicants(
-    found: Assessment, ranked: Mapping[str, Word], members: Mapping[str, object]
+    found: Assessment, ranked: Mapping[str, Word], members: Mapping[str, Member]
 ) -> list[Applicant]:
+    """A member of the names lane may apply again if the ranker no longer takes it for a name."""
+    rows = np.flatnonzero(found.passes).tolist()
+    wholes = _wholes(found, ranked, rows)
+    busiest = found.past.periods[:, MONTH_DAYS:].max(1, initial=0)
     chosen = []
-    for row in np.flatnonzero(found.passes).tolist():
-        key = found.keys[row]
-        word = ranked.get(key)
-        if key in members or (word and word.score + word.term_score < 0.3):
+    for row in rows:
+        key, span = found.keys[row], found.spans[row]
+        frequency, tag = frequency_and_tag(key)
+        is_name = ranked[key].category == "name" if key in ranked else tag in NAME_TAGS
+        lane: Lane = "names" if is_name else "words"
+        if key in members and (is_name or members[key].lane == "words"):
             continue
-        chosen.append(Applicant(key, lane_of(key, word), found.surges.z[row, found.spans[row]]))
+        documents = found.surges.documents[:, span]
+        if any(documents[whole] >= _PIECE_SHARE * documents[row] for whole in wholes[key]):
+            continue
+        bar = MIN_Z + _GRAMMAR_BAR * (tag in GRAMMAR_TAGS)
+        bar += log10(1 + frequency / _FAMILIAR_FREQUENCY)
+        bar += _PER_DOUBLING * log2(1 + busiest[row] / _FAMILIAR_MONTH)
+        if (z := float(found.surges.z[row, span])) >= bar:
+            chosen.append(Applicant(key, lane, z - bar))
     return chosen
+
+
+def _wholes(
+    found: Assessment, ranked: Mapping[str, Word], rows: Sequence[int]
+) -> defaultdict[str, list[int]]:
+    """For each string, the surging candidates that hold it. A stem is a word beside its suffix."""
+    wholes = defaultdict(list)
+    for row in rows:
+        if word := ranked.get(key := found.keys[row]):
+            pieces = {key[a:b] for a in range(len(key)) for b in range(a + 2, len(key) + 1)}
+            for piece in pieces - {key, key[:-1] if word.category == "derived" else key}:
+                wholes[piece].append(row)
+    return wholes

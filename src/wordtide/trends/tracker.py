@@ -13,7 +13,13 @@ from wordtide.trends.known import listed_phrases
 from wordtide.trends.lanes import Lanes
 from wordtide.trends.past import MONTH_DAYS, PastReader
 from wordtide.trends.report import Report, Reporter
-from wordtide.trends.selection import MIN_DOCUMENTS, Assessment, applicants
+from wordtide.trends.selection import (
+    MIN_DOCUMENTS,
+    Assessment,
+    applicants,
+    is_expression,
+    worth_following,
+)
 from wordtide.trends.sheets import SOURCE_BITS, from_hashes, word_ids
 from wordtide.trends.surge import measure_surges
 from wordtide.words import Word
@@ -36,14 +42,16 @@ class Tracker:
 
     def update(self, corpus: Corpus, words: Sequence[Word]) -> Changes:
         """Take in the window and its ranked candidates, and choose today's entrants."""
-        history, ranked = self.history, {word.key: word for word in words}
-        changes = self._recorder.record(corpus, words, self._settings.min_count)
+        history, settings = self.history, self._settings
+        words = worth_following(words, settings.method)
+        changes = self._recorder.record(corpus, words, settings.min_count)
         today = history.last_day
         first_day = min((sheet.day for sheet in history.sheets), default=today)
-        lanes = self.lanes.on(today, first_day, self._settings.emerging_per_day)
-        found = self._assess(corpus, [*lanes.members, *self._in_use(corpus, ranked, today)], today)
-        self.lanes = lanes.admit(applicants(found, ranked, lanes.members))
-        self._found = found
+        lanes = self.lanes.on(today, first_day, settings.emerging_per_day)
+        expressions = {word.key: word for word in words if is_expression(word)}
+        keys = {*lanes.members, *self._in_use(corpus, expressions, today)}
+        self._found = self._assess(corpus, list(keys), expressions, today)
+        self.lanes = lanes.admit(applicants(self._found, expressions, lanes.members))
         return changes
 
     def report(self, corpus: Corpus, words: Sequence[Word]) -> Report:
@@ -73,8 +81,9 @@ class Tracker:
             *(key for key in phrases if key in ranked or key in listed),
         ]
 
-    def _assess(self, corpus: Corpus, keys: Sequence[str], today: int) -> Assessment:
-        keys = list(set(keys))
+    def _assess(
+        self, corpus: Corpus, keys: list[str], ranked: Container[str], today: int
+    ) -> Assessment:
         words = word_ids(keys)
         order = words.argsort()
         keys = [keys[at] for at in order.tolist()]
@@ -82,4 +91,6 @@ class Tracker:
         past = self._reader.read(self.history.sheets, today, words[order])
         known_days = today + 1 - np.array([watch.since for watch in watches], np.int64)
         was_rare = np.array([watch.was_rare for watch in watches], bool)
-        return Assessment.of(keys, known_days, past, measure_surges(past, known_days, was_rare))
+        is_candidate = np.array([key in ranked for key in keys], bool)
+        surges = measure_surges(past, known_days, was_rare)
+        return Assessment.of(keys, is_candidate, known_days, past, surges)
