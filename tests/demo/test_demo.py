@@ -34,7 +34,8 @@ def test_the_feeds_are_well_formed_and_link_to_their_posts():
         for feed in feeds:
             assert not feed.bozo
             newest = feed.entries[0]
-            assert NOW - datetime(*newest.updated_parsed[:6], tzinfo=UTC) < timedelta(hours=12)
+            dated = newest.get("published_parsed") or newest.updated_parsed
+            assert NOW - datetime(*dated[:6], tzinfo=UTC) < timedelta(hours=12)
             assert newest.title in http.get(newest.link).text
         assert http.get(demo.feeds[0].url + "x").status_code == 404
 

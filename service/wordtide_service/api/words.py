@@ -34,7 +34,7 @@ def counts(text: Text, context: AppContext) -> Counts:
     )
 
 
-@router.get("/api/words/{word}")
+@router.get("/api/words/{word:path}")
 def word(word: Text, context: AppContext) -> WordReport:
     """Why any string was or was not proposed, with its evidence, examples and history."""
     return report_on(context, context.shared(LiveWindow).corpus(), word)

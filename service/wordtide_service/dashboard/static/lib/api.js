@@ -1,12 +1,13 @@
 // Requests, and signing in when a write needs the token.
 
-import { button, form, h } from "./dom.js";
+import { ask } from "./dialog.js";
+import { h } from "./dom.js";
 import { t } from "./i18n.js";
 import { query } from "./routes.js";
 
 const TOKEN = "wordtide.token";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** `status` is 0 if the server did not answer. */
   constructor(status, message) {
     super(message);
@@ -64,49 +65,28 @@ export function signOut() {
 /** Ask for the token until it is right. False if the person gives up. */
 export function signIn() {
   signOut();
-  const problem = h("p.problem", { role: "alert" });
-  async function check({ token }) {
-    try {
-      await read(await send("POST", "dashboard/session", null, token.trim()));
-      sessionStorage.setItem(TOKEN, token.trim());
-      dispatchEvent(new Event("sessionchange"));
-      dialog.close();
-    } catch (error) {
-      problem.textContent = error.status === 401 ? t("That is not the token.") : error.message;
-    }
-  }
   const input = {
     name: "token",
     type: "password",
     required: true,
     autocomplete: "current-password",
   };
-  const dialog = h(
-    "dialog",
-    { "aria-label": t("Sign in") },
-    form(
-      "form.stack",
-      check,
-      h("h2", t("Sign in")),
+  return ask({
+    title: t("Sign in"),
+    action: t("Sign in"),
+    fields: [
       h(
         "p.muted",
         t("Changes need this server's WORDTIDE_TOKEN. It is kept until this tab closes."),
       ),
       h("label.field", t("Token"), h("input", input)),
-      problem,
-      h(
-        "div.row",
-        h("button.primary", t("Sign in")),
-        button(t("Cancel"), () => dialog.close()),
-      ),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(isSignedIn());
-    });
+    ],
+    async submit({ token }) {
+      const response = await send("POST", "dashboard/session", null, token.trim());
+      if (response.status === 401) throw new ApiError(401, t("That is not the token."));
+      await read(response);
+      sessionStorage.setItem(TOKEN, token.trim());
+      dispatchEvent(new Event("sessionchange"));
+    },
   });
 }

@@ -35,10 +35,11 @@ export function sparkline(values, recent) {
   );
 }
 
-/** The least of 2, 4, 6, 8, 10, 20 and so on that is no less than the value. */
+/** The least round number that is no less than the value, and whose half is whole. */
 function ceiling(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
-  return [2, 4, 6, 8, 10].map((step) => step * power).find((top) => top >= value);
+  const tops = [12, 16, 20, 30, 40, 50, 60, 80, 100].map((step) => (step * power) / 10);
+  return tops.find((top) => top >= value && top % 2 === 0);
 }
 
 /** `days` have a `date` and `documents`, which is null where unknown. */

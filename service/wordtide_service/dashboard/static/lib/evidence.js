@@ -4,31 +4,34 @@ import { get } from "./api.js";
 import { h } from "./dom.js";
 import { t } from "./i18n.js";
 import { region } from "./parts.js";
-import { scriptOf } from "./text.js";
+import { exampleText, excerpt, scriptOf } from "./text.js";
 
 export const wordPath = (word) => `api/words/${encodeURIComponent(word)}`;
 
-const CONTEXT_CHARACTERS = 10;
+const CUT_REACH = 8;
+const CUTS_TRIED = 10;
 
-/** jieba's cut of some examples, without the word in its dictionary and with it. */
-export const cuts = (word, examples) =>
+/** jieba's cut of `count` examples without the word and with it, first those that it changes. */
+export const cuts = (word, examples, count) =>
   region(async () => {
-    const excerpts = examples.map(({ before, match, after }) => ({
-      before: [...before].slice(-CONTEXT_CHARACTERS).join(""),
-      match,
-      after: [...after].slice(0, CONTEXT_CHARACTERS).join(""),
-    }));
-    const text = excerpts.map(({ before, match, after }) => before + match + after);
-    const found = await get("api/cuts", { word, text });
-    return found.map(({ before, after }, index) =>
-      h(
-        "dl.cut",
-        h("dt", t("Without")),
-        tokens(before, excerpts[index]),
-        h("dt", t("With")),
-        tokens(after, excerpts[index]),
-      ),
-    );
+    const excerpts = examples.slice(0, CUTS_TRIED).map((example) => excerpt(example, CUT_REACH));
+    const found = await get("api/cuts", { word, text: excerpts.map(exampleText) });
+    return found
+      .map((cut, index) => ({
+        ...cut,
+        place: excerpts[index],
+        same: `${cut.before}` === `${cut.after}`,
+      }))
+      .sort((a, b) => a.same - b.same)
+      .slice(0, count)
+      .map(({ before, after, place, same }) =>
+        h(
+          "dl.cut",
+          !same && [h("dt", t("Without")), tokens(before, place)],
+          h("dt", same ? t("Either way") : t("With")),
+          tokens(after, place),
+        ),
+      );
   });
 
 function tokens(list, { before, match }) {

@@ -31,6 +31,9 @@ export function t(english, values = {}) {
 export const number = (value, digits = 0) =>
   value.toLocaleString(locale, { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
+/** A ratio, with a decimal only while it matters. */
+export const times = (value) => number(value, value < 10 ? 1 : 0);
+
 export const compact = (value) =>
   value.toLocaleString(locale, { notation: "compact", maximumFractionDigits: 1 });
 

@@ -215,7 +215,7 @@ export default {
       "判断趋势需要 {need} 天的文本，目前有 {have} 天。想早些开始，可以用“wordtide ingest”导入历史文本。",
       "判斷趨勢需要 {need} 天的文本，目前有 {have} 天。想早些開始，可以用「wordtide ingest」匯入歷史文本。",
     ],
-  "Still learning what is usual": ["还在了解平常的用词", "還在瞭解平常的用詞"],
+  "Still learning what is usual": ["还在了解平常的用词", "還在了解平常的用詞"],
   "Nothing here stands out from its past. More feeds give more to find.": [
     "没有哪个词明显多于以往。订阅源越多，发现也越多。",
     "沒有哪個詞明顯多於以往。訂閱來源越多，發現也越多。",
@@ -356,4 +356,15 @@ export default {
       "在结合最弱处，左外侧的熵是内侧的 {left} 倍，右外侧是 {right} 倍。",
       "在結合最弱處，左外側的熵是內側的 {left} 倍，右外側是 {right} 倍。",
     ],
+  "Either way": ["前后相同", "前後相同"],
+  "Both scripts are counted together, and shown in Simplified.": [
+    "简繁合并统计，以简体显示。",
+    "簡繁合併統計，以簡體顯示。",
+  ],
+  "Subscribe (Atom)": ["订阅（Atom）", "訂閱（Atom）"],
+  "Why it waits": ["等待原因", "等待原因"],
+  "New text is waiting to be scored. Check that the workers and the scheduler are running.": [
+    "有新文本尚未评分。请确认工作进程和调度器正在运行。",
+    "有新文本尚未評分。請確認工作程序和排程器正在執行。",
+  ],
 };

@@ -5,6 +5,8 @@ import { t } from "./i18n.js";
 import { CATEGORIES, LANGUAGES, STATUSES } from "./labels.js";
 
 const RETRY_SECONDS = 5;
+// For an empty state that the daemon may fill at any moment.
+const AWAIT_SECONDS = 3;
 const TOAST_SECONDS = 6;
 
 export const heading = (title, lead, ...extras) =>
@@ -104,9 +106,14 @@ function failure(error, retry) {
   return element;
 }
 
-/** For an empty state that the daemon may fill at any moment. */
-export function awaiting(element, results) {
-  later(element, RETRY_SECONDS / 2, results.refresh);
+/** Refresh a region every so often, for as long as `element` is on the page. */
+export function refreshing(element, results, seconds = AWAIT_SECONDS) {
+  later(element, seconds, () => {
+    // Redrawing would take away what the pointer or the keyboard is on.
+    const isInUse = results.matches(":has(:focus-visible), :active") || `${getSelection()}`;
+    if (!isInUse) results.refresh();
+    refreshing(element, results, seconds);
+  });
   return element;
 }
 
@@ -117,6 +124,9 @@ export function toast(message, { action, failed } = {}) {
   fill(toasts, element);
   later(element, failed || action ? 2 * TOAST_SECONDS : TOAST_SECONDS, () => element.remove());
 }
+
+export const announce = (done, what, options) =>
+  toast(t("{done}: {what}", { done, what }), options);
 
 /** A handler whose failed request is told to the person. */
 export const attempt =

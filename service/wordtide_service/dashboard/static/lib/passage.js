@@ -8,20 +8,26 @@ export class Passage {
     this.characters = tokens.flatMap((token) => [...token.text]);
     /** jieba's tokens by where they begin and end. */
     this.original = new Map();
-    this.boundaries = new Set();
+    this.cuts = [];
     let end = 0;
     for (const token of tokens) {
       const start = end;
       end += [...token.text].length;
       this.original.set(`${start}-${end}`, token);
-      this.boundaries.add(end);
+      this.cuts.push(end);
     }
+    this.boundaries = new Set(this.cuts);
   }
 
   /** Whether a word could run across this offset. */
   isMovable(offset) {
     const pair = [this.characters[offset - 1], this.characters[offset]];
     return pair.every((character) => character && JOINABLE.test(character));
+  }
+
+  /** Whether a token joins what jieba had apart, and is not just a piece of one of its tokens. */
+  isJoined({ start, end }) {
+    return this.cuts.some((offset) => start < offset && offset < end);
   }
 
   toggle(offset) {

@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 import { day, locale } from "./i18n.js";
 import { address } from "./routes.js";
 
+const SENTENCE_REACH = 16;
+
 /** The characters of a legacy charset's Han rows. The browser already has both tables. */
 function repertoire(charset, firstLead, lastLead, firstTrail) {
   const bytes = [];
@@ -32,14 +34,25 @@ export const wordLink = (word, selector = "a.headword") =>
 
 export const exampleText = ({ before, match, after }) => before + match + after;
 
-export const sentence = (example) =>
-  h(
+/** An example with at most `reach` characters on each side of its word. */
+export const excerpt = ({ before, match, after }, reach) => ({
+  before: [...before].slice(-reach).join(""),
+  match,
+  after: [...after].slice(0, reach).join(""),
+});
+
+export function sentence(example) {
+  const { before, match, after } = excerpt(example, SENTENCE_REACH);
+  return h(
     "span.sentence",
     { lang: scriptOf(exampleText(example)) },
-    example.before,
-    h("mark", example.match),
-    example.after,
+    before !== example.before && "…",
+    before,
+    h("mark", match),
+    after,
+    after !== example.after && "…",
   );
+}
 
 /** An example's source and day. Only a web address becomes a link. */
 export function citation({ source, published, url }) {

@@ -3,7 +3,7 @@
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { filter, wordFilters } from "../lib/listing.js";
-import { linkButton, panel, snippet } from "../lib/parts.js";
+import { linkButton, snippet } from "../lib/parts.js";
 import { query, remember } from "../lib/routes.js";
 
 const CONSUMERS = [
@@ -44,13 +44,16 @@ tokenizer.lcut(text)`,
   },
 ];
 
+const consumer = (name, advice, downloads, code) =>
+  h("section.panel", h("div", h("h2", name), h("p.note", advice), h("div.row", downloads)), code);
+
 export default function connect() {
   const scripts = {
     "": t("Both scripts"),
     simplified: t("Simplified"),
     traditional: t("Traditional"),
   };
-  const cards = h("div.columns");
+  const cards = h("div.consumers");
   const bar = h(
     "form.filters",
     { onchange: draw },
@@ -61,17 +64,18 @@ export default function connect() {
   function draw() {
     const filters = Object.fromEntries(new FormData(bar));
     const url = (format) => new URL(`dictionary/${format}${query(filters)}`, location.href).href;
-    const download = (label, format) => linkButton(label, url(format), { download: true });
+    const download = (label, format) =>
+      linkButton(label, url(format), { download: true, class: "small" });
     remember(filters);
     fill(
       cards,
       CONSUMERS.map(({ name, format, advice, code }) =>
-        panel(name, advice, snippet(code(url(format))), download(t("Download"), format)),
+        consumer(name, advice, download(t("Download"), format), snippet(code(url(format)))),
       ),
-      panel(
+      consumer(
         t("Anything else"),
         t("Every word with its spellings, category, language and part of speech."),
-        h("div.row", download("JSON", "json"), download("CSV", "csv")),
+        [download("JSON", "json"), download("CSV", "csv")],
       ),
     );
   }

@@ -9,6 +9,7 @@ import { Passage } from "../lib/passage.js";
 import { quoted, scriptOf } from "../lib/text.js";
 
 const MAX_CHARACTERS = 20_000;
+const GUESSES_OFFERED = 30;
 const SAMPLE =
   "周末去云栖里逛了旧物集，摊主说这叫慢闪店。回家路上买了杯鸭屎香柠檬茶，顺便给猫带了冻干碎。";
 
@@ -95,12 +96,19 @@ function editor(passage, segmentAgain) {
   function draw() {
     const before = drawn;
     drawn = new Map();
+    let line = 0;
     let previous = null;
     for (const token of passage.tokens()) {
+      const paragraph = text.children[line] ?? text.appendChild(h("p"));
+      if (token.text.includes("\n")) {
+        [line, previous] = [line + 1, null];
+        continue;
+      }
       const place = `${token.start}-${token.end}`;
       const element = before.get(place) ?? tokenElement(passage, token);
-      if (!before.delete(place)) previous ? previous.after(element) : text.prepend(element);
-      drawn.set(place, (previous = element));
+      if (!before.delete(place)) previous ? previous.after(element) : paragraph.prepend(element);
+      drawn.set(place, element);
+      previous = element;
     }
     for (const stale of before.values()) stale.remove();
     words.draw();
@@ -127,7 +135,7 @@ function editor(passage, segmentAgain) {
   text.querySelector("button")?.setAttribute("tabindex", 0);
   const key = (origin, label) => h("li", h("span.swatch", { "data-origin": origin }), label);
   return h(
-    "div.columns.wide-first",
+    "div.columns.wide-first.correcting",
     panel(
       t("Segmentation"),
       t("Click between two characters to join or split there. Or move with ← → and press Space."),
@@ -144,7 +152,6 @@ function editor(passage, segmentAgain) {
 }
 
 function tokenElement(passage, { text, pos, origin, start, end }) {
-  if (!text.trim()) return h(text.includes("\n") ? "div.line-end" : "span.space");
   function joint(offset) {
     if (!passage.isMovable(offset)) return null;
     const [left, right] = passage.characters.slice(offset - 1, offset + 1);
@@ -164,7 +171,7 @@ function tokenElement(passage, { text, pos, origin, start, end }) {
   );
 }
 
-/** A person's corrections are ticked for adding; jieba's own guesses are offered unticked. */
+/** What a person joined is ticked for adding. Pieces and jieba's guesses are offered unticked. */
 class NewWords {
   constructor(passage, segmentAgain) {
     this.passage = passage;
@@ -178,7 +185,10 @@ class NewWords {
   }
 
   draw() {
-    const tokens = [...this.passage.words("edited"), ...this.passage.words("guess")];
+    const tokens = [
+      ...this.passage.words("edited"),
+      ...this.passage.words("guess").slice(0, GUESSES_OFFERED),
+    ];
     const rows = new Set(tokens.map((token) => this.row(token)));
     if (!rows.size)
       return fill(
@@ -192,10 +202,15 @@ class NewWords {
     );
   }
 
-  row({ text, pos, origin }) {
+  row(token) {
+    const { text, pos } = token;
     if (!this.rows.has(text)) {
       const { collocation, ...categories } = CATEGORIES;
-      const tick = h("input", { type: "checkbox", value: text, checked: origin === "edited" });
+      const tick = h("input", {
+        type: "checkbox",
+        value: text,
+        checked: this.passage.isJoined(token),
+      });
       const row = h(
         "li",
         h("label", tick, quoted(text, "span.headword")),

@@ -6,14 +6,14 @@ import { moment, t } from "../lib/i18n.js";
 import { ACTIONS, PARTS_OF_SPEECH } from "../lib/labels.js";
 import { filter, isFiltered, listing, noMatches, pager, wordFilters } from "../lib/listing.js";
 import {
+  announce,
   attempt,
-  awaiting,
   empty,
   heading,
   linkButton,
+  refreshing,
   table,
   tabs,
-  toast,
   wordChips,
 } from "../lib/parts.js";
 import { address, currentRoute } from "../lib/routes.js";
@@ -66,7 +66,7 @@ function words() {
     csv: CSV,
     draw(page, self) {
       if (page.items.length) return [table("table.listed", columns(self), page.items), pager(page)];
-      return isFiltered("status") ? noMatches() : awaiting(nothingPublished(), self);
+      return isFiltered("status") ? noMatches() : refreshing(nothingPublished(), self);
     },
   });
   return [bar, results];
@@ -83,7 +83,7 @@ function columns(results) {
   const decide = attempt(async (word, decision, done) => {
     await rule([word], { decision });
     const undo = button(t("Undo"), () => decide(word, "undo", t("Undone")));
-    toast(t("{done}: {what}", { done, what: word }), { action: decision !== "undo" && undo });
+    announce(done, word, { action: decision !== "undo" && undo });
     await results.refresh();
   });
   const reverse = ({ listing: { word } }) =>

@@ -4,21 +4,22 @@ import { get } from "../lib/api.js";
 import { sparkline } from "../lib/charts.js";
 import { fields } from "../lib/csv.js";
 import { fill, h } from "../lib/dom.js";
-import { day, number, t } from "../lib/i18n.js";
+import { day, t, times } from "../lib/i18n.js";
 import { filter, isFiltered, listing, noMatches, pager, wordFilters } from "../lib/listing.js";
 import {
-  awaiting,
   chip,
   empty,
   heading,
   linkButton,
+  refreshing,
   table,
   tabs,
   wordChips,
 } from "../lib/parts.js";
-import { address, currentRoute } from "../lib/routes.js";
+import { address, currentRoute, query } from "../lib/routes.js";
 import { citation, exampleText, sentence, wordLink } from "../lib/text.js";
 
+const REFRESH_SECONDS = 60;
 const MIN_SPARKLINE_DAYS = 14;
 const CSV = {
   name: "emerging",
@@ -47,7 +48,13 @@ export default function emerging() {
     csv: CSV,
     draw(page, self) {
       fill(lanes, laneTabs());
-      fill(dateline, page.as_of && t("As of {date}", { date: day(page.as_of) }));
+      const { lane, category, language, source } = currentRoute().parameters;
+      const href = `emerging.atom${query({ lane, category, language, source })}`;
+      fill(
+        dateline,
+        page.as_of && h("span", t("As of {date}", { date: day(page.as_of) })),
+        h("a", { href }, t("Subscribe (Atom)")),
+      );
       if (!sources.contains(document.activeElement)) fill(sources, sourceFilter(page.sources));
       if (page.items.length)
         return [table("table.emerging", columns(page), page.items), pager(page)];
@@ -55,7 +62,12 @@ export default function emerging() {
     },
   });
   const lead = t("Words that are used far more than their own past would explain.");
-  return [heading(t("Emerging"), lead, dateline), lanes, bar, results];
+  return [
+    heading(t("Emerging"), lead, dateline),
+    lanes,
+    bar,
+    refreshing(results, results, REFRESH_SECONDS),
+  ];
 }
 
 const sourceFilter = (names) =>
@@ -73,13 +85,17 @@ function laneTabs() {
   ]);
 }
 
+/** After a first load of old text every word entered today, and the mark would say nothing. */
+const isJustIn = (item, { as_of, items }) =>
+  item.entered === as_of && items.some((other) => other.entered !== as_of);
+
 const columns = (page) => [
   {
     title: t("Word"),
     kind: "word",
     cell: (item) => [
       wordLink(item.word),
-      h("div.chips", item.entered === page.as_of && chip(t("Just in"), "recent"), wordChips(item)),
+      h("div.chips", isJustIn(item, page) && chip(t("Just in"), "recent"), wordChips(item)),
     ],
   },
   {
@@ -95,7 +111,7 @@ const columns = (page) => [
     title: t("Growth"),
     kind: "growth",
     cell: ({ growth, recent_documents: n, span_days: days }) => [
-      h("strong", `×${number(growth, growth < 10 ? 1 : 0)}`),
+      h("strong", `×${times(growth)}`),
       h("div.note", t("{n} in {days} {days|day|days}", { n, days })),
     ],
   },
@@ -136,5 +152,5 @@ async function nothingYet({ days_of_history: have, days_needed: need }, results)
     const advice = t("Nothing here stands out from its past. More feeds give more to find.");
     state = empty(t("All quiet"), advice, toSources, toReview);
   }
-  return awaiting(state, results);
+  return refreshing(state, results);
 }

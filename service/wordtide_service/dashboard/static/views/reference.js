@@ -50,7 +50,7 @@ function operation(
   const [code, response] = Object.entries(responses)[0];
   const block = (title, content) => content && [h("h3", title), content];
   const described = (schema) =>
-    schema && [h("code", typeName(schema, schemas)), properties(schema, schemas)];
+    schema && [h("p.note", typeName(schema, schemas)), properties(schema, schemas)];
   const given = parameters.map((each) => field(each.name, each.schema, each.required, schemas));
   return h(
     "details.operation",

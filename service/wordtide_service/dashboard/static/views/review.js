@@ -9,11 +9,12 @@ import { number, t } from "../lib/i18n.js";
 import { CATEGORIES, HOLDS, STATUSES } from "../lib/labels.js";
 import { filter, isFiltered, listing, noMatches, pager, wordFilters } from "../lib/listing.js";
 import {
+  announce,
   attempt,
-  awaiting,
   empty,
   heading,
   linkButton,
+  refreshing,
   region,
   statusChip,
   table,
@@ -50,7 +51,7 @@ export default function review() {
     csv: CSV,
     draw(page, self) {
       if (page.items.length) return new Queue(page, self).element;
-      return isFiltered("status") ? noMatches() : awaiting(cleared(), self);
+      return isFiltered("status") ? noMatches() : refreshing(cleared(), self);
     },
   });
   results.addEventListener("drawn", () => {
@@ -100,7 +101,7 @@ class Queue {
       "div.reviewing",
       { onkeydown: (event) => this.press(event) },
       h("div", this.toolbar(), grid, pager(page, left)),
-      h("div.beside", this.evidence, legend()),
+      h("div.beside", legend(), this.evidence),
     );
     this.point(0);
   }
@@ -124,6 +125,7 @@ class Queue {
         cell: (item) => [meter(item.score), number(item.score, 2)],
       },
       { title: t("Documents"), kind: "number", cell: (item) => number(item.documents) },
+      { title: t("Why it waits"), kind: "hold", cell: (item) => h("span.note", HOLDS[item.held]) },
       { title: t("Status"), kind: "status", cell: (item) => statusChip(item.status) },
     ];
   }
@@ -192,7 +194,7 @@ class Queue {
     this.cursor = index;
     this.showTarget();
     const item = this.current;
-    const reason = h("p.note", { title: item.reason }, HOLDS[item.held]);
+    const reason = h("p.note", { lang: "en" }, item.reason);
     fill(this.evidence, h("h2", wordLink(item.word)), reason);
     clearTimeout(this.glance);
     this.glance = setTimeout(() => this.evidence.append(examplesOf(item.word)), GLANCE_MS);
@@ -216,21 +218,16 @@ class Queue {
   /** On the selection if there is one, and else on the current word. */
   decide(ruling) {
     const chosen = this.selected.size ? [...this.selected] : [this.current];
-    if (ruling.decision && !this.selected.size) this.move(this.cursor + 1);
+    const words = chosen.map((item) => item.word);
+    // Before the server answers, since the next key may come sooner. A change of category leaves
+    // both as they are: the same words are usually accepted next.
+    if (ruling.decision && this.selected.size) this.select(chosen, false);
+    else if (ruling.decision) this.move(this.cursor + 1);
     inTurn(async () => {
-      const { changed } = await rule(
-        chosen.map((item) => item.word),
-        ruling,
-      );
-      if (changed.length) undoable.push(changed);
-      // After a change of category, the same words are usually accepted next.
-      if (ruling.decision) this.select(chosen, false);
+      undoable.push((await rule(words, ruling)).changed);
       await this.update(chosen);
       const done = { accept: t("Accepted"), reject: t("Rejected") }[ruling.decision];
-      announce(
-        done ?? CATEGORIES[ruling.category],
-        chosen.map((item) => item.word),
-      );
+      announce(done ?? CATEGORIES[ruling.category], named(words));
     });
   }
 
@@ -241,16 +238,12 @@ class Queue {
       await rule(keys, { decision: "undo" });
       undoable.pop();
       const shown = this.items.filter((item) => keys.includes(item.key));
-      if (shown.length < keys.length) {
-        await this.results.refresh();
-        return announce(t("Undone"), keys);
+      if (shown.length < keys.length || !this.element.isConnected) await this.results.refresh();
+      else {
+        await this.update(shown);
+        this.move(this.items.indexOf(shown[0]));
       }
-      await this.update(shown);
-      this.move(this.items.indexOf(shown[0]));
-      announce(
-        t("Undone"),
-        shown.map((item) => item.word),
-      );
+      announce(t("Undone"), named(keys));
     });
   }
 
@@ -258,8 +251,8 @@ class Queue {
   update(items) {
     return Promise.all(
       items.map(async (item) => {
-        const { status, category, held } = await get(`${wordPath(item.word)}/decision`);
-        Object.assign(item, { status, held, category: category ?? item.category });
+        const { status, category, held, reason } = await get(`${wordPath(item.word)}/decision`);
+        Object.assign(item, { status, held, reason, category: category ?? item.category });
         const row = this.rows[this.items.indexOf(item)];
         row.dataset.status = status;
         // The tick stays, since it may hold the focus.
@@ -269,10 +262,8 @@ class Queue {
   }
 }
 
-function announce(done, words) {
-  const what = words.length === 1 ? words[0] : t("{n} {n|word|words}", { n: words.length });
-  toast(t("{done}: {what}", { done, what }));
-}
+const named = (words) =>
+  words.length === 1 ? words[0] : t("{n} {n|word|words}", { n: words.length });
 
 const examplesOf = (word) =>
   region(async () => {
@@ -283,7 +274,7 @@ const examplesOf = (word) =>
         "ul.examples",
         shown.map((example) => h("li", sentence(example), citation(example))),
       ),
-      shown.length > 0 && cuts(word, shown.slice(0, 1)),
+      shown.length > 0 && cuts(word, examples, 1),
     ];
   });
 

@@ -3,23 +3,27 @@
 import { get, write } from "../lib/api.js";
 import { dailyChart } from "../lib/charts.js";
 import { fields, saveCsv } from "../lib/csv.js";
-import { button, form, h, later, select } from "../lib/dom.js";
+import { ask } from "../lib/dialog.js";
+import { button, h, select } from "../lib/dom.js";
 import { compact, duration, number, quantity, relative, t } from "../lib/i18n.js";
 import { csvButton } from "../lib/listing.js";
 import {
+  announce,
   attempt,
   chip,
   empty,
   figures,
   heading,
   panel,
+  refreshing,
   region,
   table,
-  toast,
 } from "../lib/parts.js";
 import { quoted } from "../lib/text.js";
 
 const REFRESH_SECONDS = 5;
+// Ten cycles, at the default interval.
+const OVERDUE_SECONDS = 600;
 const INTERVALS = { "5m": 300, "15m": 900, "1h": 3600, "6h": 21_600 };
 const CSV_COLUMNS = fields(
   "name",
@@ -33,37 +37,42 @@ const CSV_COLUMNS = fields(
 const megabytes = (bytes) => quantity(bytes / 1e6, "megabyte");
 
 export default function sources() {
-  const health = region(async () => {
-    const [status, intake] = await Promise.all([get("api/status"), get("dashboard/intake")]);
-    return [warnings(status), overview(status, intake)];
+  const content = region(async (self) => {
+    const paths = ["api/status", "dashboard/intake", "api/feeds"];
+    const [status, intake, { items }] = await Promise.all(paths.map((path) => get(path)));
+    return [
+      warnings(status),
+      overview(status, intake),
+      intake.length > 0 && panel(t("Documents a day"), null, dailyChart(intake)),
+      items.length ? feedTable(items, self) : noFeeds(self),
+    ];
   });
-  const feeds = region(async (self) => {
-    const { items } = await get("api/feeds");
-    if (items.length) return [table("table.feeds", columns(self), items), csvRow(items)];
-    return empty(
-      t("There are no feeds yet"),
-      t("Add the address of an RSS or Atom feed, or of a page that links to one."),
-    );
-  });
-  const intake = region(async () => {
-    const days = await get("dashboard/intake");
-    return days.length ? dailyChart(days) : h("p.muted", t("There is no text yet"));
-  });
-  function refresh() {
-    // Redrawing would take away what the pointer or the keyboard is on.
-    for (const part of [health, feeds, intake]) {
-      if (!part.matches(":focus-within, :active")) part.refresh();
-    }
-    later(health, REFRESH_SECONDS, refresh);
-  }
-  later(health, REFRESH_SECONDS, refresh);
-  return [
-    heading(t("Sources"), t("Where the text comes from, and whether it is flowing.")),
-    health,
-    h("div.columns.wide-first", panel(t("Documents a day"), null, intake), addFeed(feeds)),
-    feeds,
-  ];
+  refreshing(content, content, REFRESH_SECONDS);
+  const lead = t("Where the text comes from, and whether it is flowing.");
+  return [heading(t("Sources"), lead, addButton(content)), content];
 }
+
+const addButton = (content) =>
+  button(t("Add a feed"), () => addFeed(content), { class: "primary" });
+
+const noFeeds = (content) =>
+  empty(
+    t("There are no feeds yet"),
+    t("Add the address of an RSS or Atom feed, or of a page that links to one."),
+    addButton(content),
+  );
+
+const feedTable = (feeds, content) => [
+  table(
+    "table.feeds",
+    columns(content),
+    feeds.toSorted((a, b) => b.failures - a.failures),
+  ),
+  h(
+    "div.pager",
+    csvButton(() => saveCsv("feeds", CSV_COLUMNS, feeds)),
+  ),
+];
 
 function warnings(status) {
   const { cycle_age_seconds: age, failing_feeds: failing, failed } = status;
@@ -76,6 +85,9 @@ function warnings(status) {
     status.window_capped &&
       t("The window is at its limit, so text leaves it early. Raise max_window_characters."),
     status.recounting && t("The base dictionary has changed, and the window is being recounted."),
+    age > OVERDUE_SECONDS &&
+      (status.queued > 0 || status.documents !== status.scored_documents) &&
+      t("New text is waiting to be scored. Check that the workers and the scheduler are running."),
     age === null && status.documents > 0 && t("No scoring cycle has finished yet."),
   ];
   return messages.map((message) => message && h("p.warning", message));
@@ -108,43 +120,36 @@ function overview(status, intake) {
   ]);
 }
 
-function addFeed(feeds) {
+function addFeed(content) {
   const intervals = Object.fromEntries(
     Object.entries(INTERVALS).map(([value, seconds]) => [value, duration(seconds)]),
   );
-  const add = attempt(async (values, element) => {
-    const feed = await write("POST", "api/feeds", { ...values, full_text: "full_text" in values });
-    element.reset();
-    toast(t("{done}: {what}", { done: t("Added"), what: feed.name }));
-    await feeds.refresh();
-  });
-  return panel(
-    t("Add a feed"),
-    null,
-    form(
-      "form.stack",
-      add,
-      h(
-        "label.field",
-        t("Address"),
-        h("input", { name: "url", type: "url", required: true, placeholder: "https://" }),
-      ),
+  const url = { name: "url", type: "url", required: true, placeholder: "https://" };
+  ask({
+    title: t("Add a feed"),
+    action: t("Add"),
+    fields: [
+      h("label.field", t("Address"), h("input", url)),
       h(
         "div.pair",
         h("label.field", t("Name (optional)"), h("input", { name: "name" })),
         h("label.field", t("Read every"), select(intervals, "15m", { name: "interval" })),
       ),
       h(
-        "div.row.spread",
-        h(
-          "label.row",
-          h("input", { type: "checkbox", name: "full_text" }),
-          t("Fetch whole articles"),
-        ),
-        h("button.primary", t("Add")),
+        "label.row",
+        h("input", { type: "checkbox", name: "full_text" }),
+        t("Fetch whole articles"),
       ),
-    ),
-  );
+    ],
+    async submit(values) {
+      const feed = await write("POST", "api/feeds", {
+        ...values,
+        full_text: "full_text" in values,
+      });
+      announce(t("Added"), feed.name);
+      content.refresh();
+    },
+  });
 }
 
 function state({ failures, error, result }) {
@@ -157,7 +162,7 @@ function state({ failures, error, result }) {
   return result === "pending" ? chip(t("Not read yet")) : chip(t("Working"), "working");
 }
 
-function columns(feeds) {
+function columns(content) {
   const remove = attempt(async ({ name, origin }) => {
     const question = t("Stop reading {name}? What it gave stays counted.", { name });
     const note = t(
@@ -165,8 +170,8 @@ function columns(feeds) {
     );
     if (!confirm(origin === "file" ? `${question}\n${note}` : question)) return;
     await write("DELETE", `api/feeds/${encodeURIComponent(name)}`);
-    toast(t("{done}: {what}", { done: t("Removed"), what: name }));
-    await feeds.refresh();
+    announce(t("Removed"), name);
+    await content.refresh();
   });
   const when = (seconds) => (seconds ? relative(seconds - Date.now() / 1000) : "–");
   return [
@@ -190,9 +195,3 @@ function columns(feeds) {
     },
   ];
 }
-
-const csvRow = (items) =>
-  h(
-    "div.pager",
-    csvButton(() => saveCsv("feeds", CSV_COLUMNS, items)),
-  );

@@ -5,8 +5,8 @@ import { dailyChart, fan, ranking } from "../lib/charts.js";
 import { fields, saveCsv } from "../lib/csv.js";
 import { button, h, select } from "../lib/dom.js";
 import { cuts, wordPath } from "../lib/evidence.js";
-import { day, moment, number, t } from "../lib/i18n.js";
-import { ACTIONS, CATEGORIES, HOLDS } from "../lib/labels.js";
+import { day, moment, number, t, times } from "../lib/i18n.js";
+import { CATEGORIES, HOLDS } from "../lib/labels.js";
 import { csvButton } from "../lib/listing.js";
 import {
   attempt,
@@ -89,7 +89,7 @@ function decisions(found) {
         statusChip(standing.status),
         HOLDS[standing.held],
         standing.status === "unlisted" && h("span", { lang: "en" }, found.reason),
-        last && h("span", `${ACTIONS[last.action]} · ${last.by} · ${moment(last.time)}`),
+        last && h("span", `${last.by} · ${moment(last.time)}`),
       ),
     ];
   });
@@ -131,15 +131,15 @@ function details(found) {
         "div.columns",
         panel(
           t("Neighbours"),
-          null,
+          t("Both scripts are counted together, and shown in Simplified."),
           h("div.sides", side(t("On its left"), found.left), side(t("On its right"), found.right)),
         ),
-        hasSplits && entropy(found.splits),
+        hasSplits && entropy(found),
       ),
       panel(
         t("How jieba cuts it"),
         t("With the published dictionary, without this word and with it."),
-        cuts(found.word, found.examples.slice(0, CUTS_SHOWN)),
+        cuts(found.word, found.examples, CUTS_SHOWN),
       ),
     ],
   ];
@@ -177,7 +177,7 @@ function side(title, neighbours) {
   );
 }
 
-function entropy(splits) {
+function entropy({ word, splits }) {
   const { head, tail, whole, left_ratio, right_ratio } = splits.reduce((a, b) =>
     b.pmi < a.pmi ? b : a,
   );
@@ -185,11 +185,12 @@ function entropy(splits) {
     1,
     ...[head, tail, whole].flatMap((p) => [p.left_entropy, p.right_entropy]),
   );
-  const part = ({ text, left_entropy, right_entropy }) =>
+  // Folding is one character for one, so the parts can be shown as the word is spelt.
+  const part = ({ left_entropy, right_entropy }, start, end) =>
     h(
       "span.part",
       fan(left_entropy, most, "left"),
-      quoted(text, "b"),
+      h("b", { lang: scriptOf(word) }, word.slice(start, end)),
       fan(right_entropy, most, "right"),
     );
   return panel(
@@ -200,7 +201,7 @@ function entropy(splits) {
     h(
       "dl.entropy",
       h("dt", t("Apart")),
-      h("dd.apart", part(head), part(tail)),
+      h("dd.apart", part(head, 0, head.text.length), part(tail, head.text.length)),
       h("dt", t("Merged")),
       h("dd", part(whole)),
     ),
@@ -209,8 +210,8 @@ function entropy(splits) {
       t(
         "At its weakest joint, the outer entropy is {left} times the inner on the left, and {right} times on the right.",
         {
-          left: number(left_ratio, 1),
-          right: number(right_ratio, 1),
+          left: times(left_ratio),
+          right: times(right_ratio),
         },
       ),
     ),
