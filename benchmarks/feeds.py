@@ -51,9 +51,10 @@ def with_wordtide(body):
 def parse(data):
     totals, ratios = Counter(), {}
     for path in sorted((data / "data" / "feeds").glob("*.xml")):
-        if path.name.startswith("not-a-feed"):
-            continue
         body = path.read_bytes()
+        if not feedparser.parse(io.BytesIO(body)).entries:
+            print(f"Left out, as feedparser finds no entries: {path.name}")
+            continue
         theirs, ours = (
             least_cpu_seconds(lambda read=read, body=body: read(body))
             for read in (with_feedparser, with_wordtide)

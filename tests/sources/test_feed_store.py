@@ -59,11 +59,11 @@ def test_a_dump_restores_through_json(context, store):
     store.add([secret], 0)
     dumped = json.loads(json.dumps(store.dump()))
     context.database.redis.flushall()
-    store.load(dumped)
+    store.load(dumped, 0)
     assert store.feeds() == [A, secret]
     assert [status.origin for status in store.statuses()] == ["file", "added"]
     with pytest.raises(InputError, match="damaged"):
-        store.load([{"feed": 1}])
+        store.load([{"feed": 1}], 0)
 
 
 def test_feeds_that_differ_only_in_their_query_get_different_names(store):

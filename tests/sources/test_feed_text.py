@@ -37,7 +37,8 @@ def titles(feed):
         <published>2024-05-01T08:00:00+08:00</published><content type="xhtml">
         <div xmlns="http://www.w3.org/1999/xhtml">正<b>文</b></div></content></entry></feed>""",
         """{"version": "https://jsonfeed.org/version/1.1", "items": [7, {"title": "标题", "id": 1,
-        "url": "http://a.test/1", "content_text": "正文", "date_published": "2024-05-01T00:00Z"}]}""",
+        "url": "http://a.test/1", "content_text": "正文",
+        "date_published": "2024-05-01T00:00Z"}]}""",
     ],
     ids=["rss 2", "rss 1", "atom below a warning", "json feed"],
 )
@@ -91,9 +92,9 @@ def test_nonsense_is_refused_until_the_setting_names_the_charset(declared, actua
 def test_an_entry_that_its_publisher_garbled_is_left_out():
     garbled = PROSE.encode().decode("cp1252", "ignore")
     feed = parse(
-        rss(item("一"), item(garbled), item("锟斤拷锟斤拷"), item("Crème brûlée"), item("三"))
+        rss(item("一"), item(garbled), item("锟斤拷锟斤拷"), item("Crème brûlée"), item("××××公司"))
     )
-    assert (titles(feed), feed.bad_entries) == (["一", "Crème brûlée", "三"], 2)
+    assert (titles(feed), feed.bad_entries) == (["一", "Crème brûlée", "××××公司"], 2)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +142,8 @@ def test_too_many_entries():
 
 
 def test_markup_splits_paragraphs_and_not_words():
-    text = "<p>内<b>卷</b>\u200b了</p><p><ruby>躺<rt>tǎng</rt></ruby>平<img alt=图></p><script>x</script>"
+    text = "<p>内<b>卷</b>\u200b了</p>"
+    text += "<p><ruby>躺<rt>tǎng</rt></ruby>平<img alt=图></p><script>x</script>"
     (document,) = parse(rss(item("List&lt;String&gt; &lt;b&gt;用法&lt;/b&gt;", text))).documents
     assert (document.title, document.text) == ("List<String> 用法", "内卷了\n躺平")
 

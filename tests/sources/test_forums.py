@@ -48,8 +48,8 @@ def test_ptt_as_text_and_in_its_feed():
 
 
 def test_ptt_page():
-    text = page_text("""<div id="topbar">批踢踢實業坊</div><div id="main-content" class="bbs-content"
-><div class="article-metaline"><span>作者</span><span>sleepycat (愛睏貓)</span></div>真的很涮嘴
+    text = page_text("""<div id="topbar">批踢踢</div><div id="main-content" class="bbs-content"
+><div class="article-metaline"><span>作者</span><span>cat (愛睏貓)</span></div>真的很涮嘴
 <span class="f6">: 有人吃過嗎
 </span>
 --
@@ -90,8 +90,8 @@ def test_discuz_bbcode_and_page():
 [url=http://a.test/?a=1]看这里[/url][IMG]http://a.test/图.png[/IMG]"""
     assert entry_text(post) == "这个显眼包\n看这里"
     text = page_text("""<table><tr><td class="pls">积分 300</td><td class="t_f">
-    <i class="pstatus">本帖最后由 老王 编辑</i><div class="quote"><blockquote>引文</blockquote></div>
-    这个显眼<font class="jammer">x%7</font>包<span style="display:none">干扰</span></td></tr>
+    <i class="pstatus">老王 编辑</i><div class="quote"><blockquote>引文</blockquote></div>
+    这个显眼<font class="jammer">x%7</font>包<b style="display:none">干扰</b></td></tr>
     <tr><td><div class="sign">我的签名</div></td><td class="t_f">顶一下</td></tr></table>""")
     assert text == "这个显眼包\n顶一下"
 
@@ -100,6 +100,10 @@ def test_rsshub_microblog():
     post = """回复<a href="/n/x">@小鱼干</a>:太上头了//<a href="/n/y">@路人甲_</a>:同感
     <a href="/s">#电子榨菜#</a><div class="rsshub-quote">被转发的原文</div>"""
     assert entry_text(post).split() == ["太上头了", "同感", "#电子榨菜#"]
+
+
+def test_a_handle_does_not_take_the_reply_with_it():
+    assert strip_forum_markup("@abc你说得对\n@小明 也对") == "你说得对\n也对"
 
 
 def test_markdown():

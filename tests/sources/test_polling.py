@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import ssl
 import time
 import zlib
 from contextlib import closing
@@ -7,9 +8,10 @@ from email.utils import formatdate
 from threading import Thread
 
 import pytest
+import trustme
 from structlog.testing import capture_logs
 
-from tests.sources.site import item, page, rss
+from tests.sources.site import item, page, rss, serving
 from tests.support.processes import wait_for
 from wordtide.documents import Document
 from wordtide.settings import FeedSettings, Seconds
@@ -153,7 +155,8 @@ def test_failures_back_off_and_retry_after_is_obeyed(context, feeds, site):
         assert least <= feeds.wait(status := feeds.poll()) <= least * 1.1
     assert (status.error, status.failures) == ("HTTP 500 Internal Server Error", 3)
     site.serve("/f", status=429, headers={"Retry-After": "7200"})
-    assert feeds.wait(status := feeds.poll()) == pytest.approx(7200)
+    status = feeds.poll()
+    assert feeds.wait(status) == pytest.approx(7200)
     later = formatdate(status.next_poll + 9000, usegmt=True)
     site.serve("/f", status=503, headers={"Retry-After": later})
     assert feeds.wait(feeds.poll()) == pytest.approx(9000, abs=1)
@@ -188,6 +191,7 @@ def test_the_feeds_own_encoding_and_the_repair_metric(feeds, site):
     assert (feeds.taken[0], feeds.metric("repaired_characters")) == ("新人报到", 1)
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_full_text_is_fetched_once_in_its_own_charset_and_obeys_robots(feeds, site):
     site.serve("/robots.txt", "User-agent: *\nDisallow: /private*")
     site.serve("/a", page(ARTICLE, head='<meta charset="gb2312">').encode("gbk"))
@@ -275,6 +279,29 @@ def test_a_local_feed_works_but_leads_to_no_other_local_service(feeds, site, oth
     feeds.poll()
     assert (feeds.taken, other_site.requests) == ([f"一\n{ARTICLE}", "二"], [])
     assert site.asked("/f")[0]["Host"] == f"rsshub.test:{site.server_port}"
+
+
+def test_tls_is_checked_against_the_name_though_the_address_is_pinned(feeds, monkeypatch):
+    authority, server = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("right.test").configure_cert(server)
+    authority.configure_trust(client := ssl.create_default_context())
+    monkeypatch.setattr(network, "_tls", lambda: client)
+    with serving(server) as site:
+        site.serve("/f", FEED)
+        for name in ("right.test", "wrong.test"):
+            feeds.names[name] = ["127.0.0.1"]
+            feeds.add(f"https://{name}:{site.server_port}/f")
+        feeds.poll()
+    right, wrong = feeds.store.statuses()
+    assert right.documents == 2
+    assert "certificate is not trusted" in wrong.error
+
+
+def test_a_proxy_is_used_for_names_it_alone_resolves_and_not_for_loopback(feeds, site, internet):
+    feeds.add(internet.serve("http://abroad.test/f", FEED))
+    feeds.add(site.serve("/f", FEED))
+    feeds.poll()
+    assert (len(feeds.taken), len(internet.requests)) == (4, 1)
 
 
 def test_which_addresses_are_public():

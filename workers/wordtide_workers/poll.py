@@ -84,8 +84,8 @@ class Poller:
         except BackpressureError as error:
             state = replace(claim.state, result="deferred", error=str(error), last_documents=0)
             # Trying again fetches the articles again, which must not be done every few seconds.
-            delay = claim.feed.interval if claim.feed.full_text else FULL_QUEUE_RETRY_SECONDS
-            self._finish(claim, state, set(), delay, started)
+            wait = claim.feed.interval if claim.feed.full_text else FULL_QUEUE_RETRY_SECONDS
+            self._finish(claim, state, set(), wait, started)
             return
         errors = found.article_errors
         state = FeedState(

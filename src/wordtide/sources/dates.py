@@ -9,6 +9,7 @@ from functools import lru_cache
 
 _MAX_DATE_CHARACTERS = 80
 _HOUR = 3600
+_DAY = 24 * _HOUR
 _MINGUO_YEAR_ZERO = 1911
 # CST is China Standard Time here; mail and feed libraries take it for US Central, 14 hours later.
 _ZONE_HOURS = {
@@ -28,6 +29,7 @@ _ZONE_HOURS = {
     for name in names.split()
 }
 _TIMESTAMP = re.compile(r"(\d{10}|\d{9}(?!\d))(?:\d{3}){0,3}(?:\.\d+)?")
+_SPREADSHEET_DAYS = re.compile(r"[345]\d{4}(?:\.\d+)?")
 _MONTHS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
 _MONTH = re.compile("(十[一二]?|[一二三四五六七八九])月")
 # Most feeds write this form, which the mail library reads far faster than dateutil.
@@ -66,7 +68,7 @@ def parse_date(text: str, zone: tzinfo) -> datetime | None:
         moment = _parse(text, zone)
         moment = moment if moment.tzinfo else moment.replace(tzinfo=zone)
         # Sites write year 1 or the epoch for "no date".
-        return moment if moment.astimezone(UTC).timestamp() > 24 * _HOUR else None
+        return moment if moment.astimezone(UTC).timestamp() > _DAY else None
     except (ValueError, OverflowError):
         return None
 
@@ -74,6 +76,8 @@ def parse_date(text: str, zone: tzinfo) -> datetime | None:
 def _parse(text: str, zone: tzinfo) -> datetime:
     if timestamp := _TIMESTAMP.fullmatch(text):
         return datetime.fromtimestamp(int(timestamp[1]), zone)
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        return datetime(1899, 12, 30, tzinfo=zone) + timedelta(seconds=round(float(text) * _DAY))
     if not text.isdigit():
         with suppress(ValueError):
             return datetime.fromisoformat(text)

@@ -20,7 +20,7 @@ _JUDGED_CHARACTERS = 20_000
 # What a wrong charset leaves: undecodable bytes, private-use characters, runs of Latin-1 symbols
 # and accents, and 锟斤拷, which is two replacement characters read again as GBK.
 _NONSENSE = re.compile(
-    "[\ufffd\ue000-\uf8ff]|锟斤拷|[\xc0-\xff][\x80-\xff\u0152-\u02dc\u2013-\u2122]{3,}"
+    "[\ufffd\ue000-\uf8ff]|锟斤拷|[\xc0-\xd6\xd8-\xff][\x80-\xff\u0152-\u02dc\u2013-\u2122]{3,}"
 )
 # Big5 read as GBK, or the reverse, gives real characters, but hardly any of the commonest.
 # These make up over a third of running text and a quarter of headlines.

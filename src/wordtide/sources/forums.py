@@ -78,10 +78,11 @@ _RULES = tuple(
         # A Chinese handle has no visible end unless a space, a colon or the line's end follows.
         (
             ("@",),
-            r"(?://|回[复覆] ?)?(?<![A-Za-z0-9])@[\w-]{1,20}+(?:[:：]|(?=\s|$))(?: #\d+)?",
+            r"(?://|回[复覆] ?)?(?<![A-Za-z0-9])@"
+            r"(?:[\w-]{1,20}+[:：]|[^\W_A-Za-z0-9][\w-]{0,14}+(?=\s|$))",
             " ",
         ),
-        (("@",), r"(?<![A-Za-z0-9])@[A-Za-z0-9_-]++", " "),
+        (("@",), r"(?<![A-Za-z0-9])@[A-Za-z0-9_-]++(?: #\d+)?", " "),
     )
 )
 _CUES = {cue for cues, _, _ in _RULES for cue in cues}

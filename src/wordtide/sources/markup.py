@@ -42,6 +42,10 @@ class Page:
     def __init__(self, html: str) -> None:
         self._tree = HTMLTree.parse(_LIST_TAG.sub(r"<\1div", html))
 
+    def close(self) -> None:
+        """The tree must be freed by the thread that made it, but a traceback can outlive that."""
+        del self._tree
+
     def is_too_deep(self) -> bool:
         document = self._tree.document
         return bool(document and document.query_selector(">".join("*" * (MAX_DEPTH + 1))))

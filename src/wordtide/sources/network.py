@@ -26,7 +26,7 @@ USER_AGENT = f"{ROBOT_NAME}/{version('wordtide')} (feed reader that counts Chine
 DEADLINE_SECONDS = 20.0
 REQUESTS_PER_HOST = 6
 # A request that takes longer than this is waiting, not loading the host, and gives up its turn.
-TURN_SECONDS = 2.0
+TURN_SECONDS = 1.0
 # Below the 256 open files that macOS allows a process.
 MAX_CONNECTIONS = 200
 

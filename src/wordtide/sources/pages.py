@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import closing
 from datetime import tzinfo
 from functools import cache
 
@@ -44,14 +45,14 @@ def read_page(html: str, *, source: str, zone: tzinfo) -> Document:
     """The title, date and body of a page. The body is empty if the page has none."""
     if len(html) > MAX_PAGE_CHARACTERS:
         raise InputError(f"a page may hold at most {MAX_PAGE_CHARACTERS:,} characters")
-    page = Page(html)
-    if page.is_too_deep():
-        raise InputError(f"a page's elements may nest at most {MAX_DEPTH} deep")
-    title = _title(page)
-    text = _ptt_thread(page) or _forum_thread(page) or _article(html, page)
-    if is_garbled(text):
-        raise InputError(GARBLED)
-    published = parse_date(page.attribute(_PUBLISHED, "content"), zone)
+    with closing(Page(html)) as page:
+        if page.is_too_deep():
+            raise InputError(f"a page's elements may nest at most {MAX_DEPTH} deep")
+        title = _title(page)
+        text = _ptt_thread(page) or _forum_thread(page) or _article(html, page)
+        if is_garbled(text):
+            raise InputError(GARBLED)
+        published = parse_date(page.attribute(_PUBLISHED, "content"), zone)
     return Document(text.removeprefix(f"{title}\n"), title, source, published)
 
 

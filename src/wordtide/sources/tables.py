@@ -83,7 +83,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _is_quoted(head: str, delimiter: str) -> bool:
-    """Spreadsheets quote cells; scripts that write TSV, or one column, leave a quotation mark as text."""
+    """Spreadsheets quote cells; a script that writes TSV leaves a quotation mark as text."""
     rows = csv.reader(io.StringIO(head), delimiter=delimiter, strict=True)
     try:
         list(rows)

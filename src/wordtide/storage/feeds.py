@@ -224,7 +224,7 @@ class FeedStore:
         """Every feed's settings, secrets included, as plain values."""
         return list(msgspec.json.decode(encode_settings(list(self._subscriptions().values()))))
 
-    def load(self, dumped: Sequence[Any], now: float = 0) -> None:
+    def load(self, dumped: Sequence[Any], now: float) -> None:
         """Add the feeds of a `dump`, in place of any with the same names."""
         try:
             known = msgspec.convert(dumped, list[_Subscription], dec_hook=decode_setting)
