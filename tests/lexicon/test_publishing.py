@@ -249,3 +249,11 @@ def test_versions_record_exactly_the_changes_of_content(rulings):
             contents.append(lexicon.published)
             assert update.version.words == len(lexicon.published)
     assert {change.key: change.after for change in net_changes(steps)} == lexicon.published
+
+
+def test_the_frequency_also_suits_a_spelling_that_is_met_later(base):
+    corpus = corpus_of(texts([f"第{number}次，對個，來了" for number in range(6)]), base)
+    lexicon = cycle(Lexicon(), corpus, [word("對個")])
+    lexicon = cycle(lexicon, corpus, [word("對個", spellings=("對個", "对个"))])
+    text = render(lexicon.published.values(), "jieba").body.decode()
+    assert jieba_with(text).lcut("对个", HMM=False) == ["对个"]

@@ -141,4 +141,6 @@ def test_an_unwritable_folder_costs_only_the_files(api, context, base, tmp_path)
     context.settings = msgspec.structs.replace(context.settings, export_dir=tmp_path / "file")
     Keeper(context).run_cycle(corpus_of(documents(50, NOW), base), [word(TEA)], [])
     assert api.get("/dictionary/ik").text == f"{TEA}\n"
-    assert "wordtide_export_failures_total 1" in api.get("/metrics").text
+    metrics = api.get("/metrics").text
+    assert "wordtide_export_failures_total 1" in metrics
+    assert "wordtide_published_words_total 1" in metrics

@@ -61,6 +61,9 @@ class Keeper:
             return review.update(current, context.clock())
 
         after, update = self._store.change(plan, context.shared(score_lease))
+        forgotten = lexicon.notes.glue.keys() - after.notes.glue.keys() if update.notes else ()
+        counted = {"published_words": len(update.added), "forgotten_glue": len(forgotten)}
+        MetricStore(context.database).add(counted)
         if version := update.version:
             log.info("version", number=version.number, added=version.added, words=version.words)
         if review.backlog:

@@ -5,6 +5,7 @@ from typing import get_args
 
 import click
 
+from wordtide.errors import InputError
 from wordtide.lexicon.editions import Edition
 from wordtide.lexicon.exports import Format, Script, Selection
 from wordtide.lexicon.files import write_atomically
@@ -46,6 +47,9 @@ def export(
     selection = Selection(frozenset(category), frozenset(language), script)
     result = Edition(lexicon).export(format_, selection)
     if output and str(output) != "-":
+        # A wrong --data-dir looks just like a new installation.
+        if not lexicon.version and output.is_file() and output.read_bytes() != result.body:
+            raise InputError(f"nothing has ever been published here, so {output} was not replaced")
         write_atomically(output, result.body)
     else:
         click.echo(result.body, nl=False)

@@ -8,8 +8,8 @@ from wordtide.lexicon.segmenter import Segmenter
 
 # jieba gives its own rarest words 3.
 LEAST_FREQUENCY = 3
-# Raising stops here, at a six-thousandth of jieba's total, so that no other cut moves.
-MODEST_FREQUENCY = 10_000
+# What is tried where the least is not enough. More would move cuts in text that we never see.
+RAISES = (10, 100)
 # The share of a word's examples in which it must come out whole.
 MIN_WHOLE_SHARE = 0.8
 # How many known words it may break for each of its own uses. Not none: now and then the known
@@ -34,14 +34,16 @@ def fit_frequency(
     Also returns the examples in which it is still not whole.
     """
     segmenter.remove(listing.key)
-    frequency = max(segmenter.least_frequency(listing.spellings), listing.frequency or 0)
-    best = replace(listing, frequency=max(frequency, LEAST_FREQUENCY))
+    # The folded form too: a Simplified spelling needs more, and may be met and added later.
+    frequency = segmenter.least_frequency({listing.key, *listing.spellings})
+    frequency = max(frequency, LEAST_FREQUENCY)
+    best = replace(listing, frequency=frequency)
     segmenter.add(best)
     # A higher frequency would only take these from a word that was published first.
     contested = [place for place in places.examples if _is_contested(segmenter, place)]
     broken = [p for p in places.examples if p not in contested and not is_whole(segmenter, p)]
-    while broken and (frequency := max(frequency, LEAST_FREQUENCY) * 10) <= MODEST_FREQUENCY:
-        segmenter.add(raised := replace(listing, frequency=frequency))
+    for factor in RAISES if broken else ():
+        segmenter.add(raised := replace(listing, frequency=frequency * factor))
         still = [place for place in broken if not is_whole(segmenter, place)]
         if len(still) < len(broken):
             best, broken = raised, still
@@ -80,16 +82,18 @@ def _splits(segmenter: Segmenter, places: Places, broken: list[Place]) -> Findin
 
 def _steals(segmenter: Segmenter, places: Places) -> Finding | None:
     allowed = MAX_STEALS_PER_USE * max(places.count, 1)
-    if places.overlap_count <= allowed:
+    if places.overlap_count / places.share <= allowed:
         return None
     stolen = [place for place in places.overlaps if is_whole(segmenter, place)]
-    estimate = places.overlap_count * len(stolen) / max(len(places.overlaps), 1)
+    sampled = places.overlap_count * len(stolen) / len(places.overlaps) if stolen else 0
+    # One theft in a small sample may be the only one, so only the others are scaled up.
+    estimate = min(sampled, 1) + max(sampled - 1, 0) / places.share
     if estimate <= allowed:
         return None
     return Finding(
         "steals",
-        f"it would take characters from known words about {estimate:,.0f} times against "
-        f"{places.count:,} uses of its own, as in {_shown(segmenter, stolen[0])}",
+        f"it would break known words ({estimate:,.0f} against {places.count:,} uses of its own), "
+        f"as in {_shown(segmenter, stolen[0])}",
     )
 
 

@@ -16,7 +16,7 @@ MAX_OVERLAPS = 24
 # Overlaps are sought letter by letter, so in a sample of about two million characters.
 SAMPLE_UNITS = 1_300_000
 # Further away, text seldom changes jieba's cut of a word.
-CONTEXT_CHARACTERS = 7
+CONTEXT_CHARACTERS = 5
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _FILTER_BITS = 20
@@ -39,8 +39,9 @@ class Places:
     examples: list[Place] = field(default_factory=list)
     overlaps: list[Place] = field(default_factory=list)
     """Its characters, beginning or ending inside a known word."""
-    overlap_count: float = 0
-    """How many of those the whole window holds, judging by the sample."""
+    overlap_count: int = 0
+    share: float = 1
+    """Of the window, that the overlaps were counted in."""
 
 
 def find_places(corpus: Corpus, keys: Sequence[str]) -> list[Places]:
@@ -59,7 +60,7 @@ def find_places(corpus: Corpus, keys: Sequence[str]) -> list[Places]:
 
     owners, positions, insets, share = _overlaps(corpus, keys, lengths)
     for owner, count in enumerate(np.bincount(owners).tolist()):
-        places[owner].overlap_count = count / share
+        places[owner].overlap_count, places[owner].share = count, share
     across = _sample(owners, corpus.sentences.hashes[corpus.sentences_at(positions)], MAX_OVERLAPS)
 
     owners = np.append(found.strings[own], owners[across])

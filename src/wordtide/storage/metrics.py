@@ -35,6 +35,8 @@ COUNTERS = {
     "bad_entries": Counter("Feed entries skipped as ill-formed, garbled or too long."),
     "repaired_characters": Counter("Broken characters in feeds, replaced by a boundary."),
     "article_failures": Counter("Articles that could not be had, so that the excerpt counted."),
+    "published_words": Counter("Words published without a person."),
+    "forgotten_glue": Counter("Glue strings dropped because the remembered list was at its cap."),
     "export_failures": Counter("Cycles that could not write the dictionary to export_dir."),
     "capped_history": Counter("Rare words' daily counts, and old phrases, that history dropped."),
     "alerted_words": Counter("Emerging words delivered to webhooks."),
