@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test benchmark
+.PHONY: run test faults benchmark
 
 # The daemon on wordtide.toml, or the demo if there is none.
 run: .venv/installed
@@ -14,6 +14,10 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python -m tests.support.redis_server
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The long form of the fault suite. FAULT_SEED=2 gives another run of chance.
+faults: .venv/installed-dev
+	FAULTS=long $(BIN)/pytest -q -s tests/faults
 
 benchmark: .venv/installed-dev .tools/peers
 	$(BIN)/python -m benchmarks.speed --peers .tools/peers/bin/python

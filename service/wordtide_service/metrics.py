@@ -15,8 +15,14 @@ from redis import RedisError
 
 from wordtide.storage.cycles import CycleStore
 from wordtide.storage.metrics import COUNTERS, DURATION_BUCKETS_SECONDS, DURATIONS, MetricStore
+from wordtide.storage.totals import queue_totals
+from wordtide.trends.filters import select_emerging
+from wordtide_service.keeping import lexicon_store
 from wordtide_service.status import read_status
 from wordtide_workers.context import Context
+from wordtide_workers.trends import emerging_store
+
+EMERGING_PER_LANE = 10
 
 
 class RedisCollector(Collector):
@@ -49,21 +55,50 @@ class RedisCollector(Collector):
     def _gauges(self) -> Iterator[Metric]:
         context = self._context
         status, cycle = read_status(context), CycleStore(context.database).cycle()
+        lexicon = context.shared(lexicon_store).lexicon()
         gauges: dict[str, tuple[float | None, str]] = {
             "window_documents": (status.documents, "Documents in the window."),
             "window_characters": (status.characters, "Characters in the window."),
             "window_capped": (status.window_capped, "Whether buckets are leaving early."),
             "queue_depth_documents": (status.queued, "Documents waiting to be counted."),
+            "queue_depth_characters": (queue_totals(context.database).characters, "Their size."),
+            "queue_limit_characters": (context.settings.max_queued_characters, "The setting."),
             "failed_documents": (status.failed, "Documents set aside after repeated failures."),
             "last_cycle_age_seconds": (status.cycle_age_seconds, "Time since the last cycle."),
             "score_interval_seconds": (context.settings.score_interval, "The setting."),
             "proposals": (status.proposals, "Words that the last cycle proposed."),
-            "effective_min_count": (cycle.min_count, "Above min_count when candidates are capped."),
+            "published_words": (len(lexicon.published), "Words in the published dictionary."),
+            "min_count_in_effect": (cycle.min_count, "Above min_count when candidates are capped."),
             "feeds": (status.feeds, "Feeds being polled."),
             "failing_feeds": (status.failing_feeds, "Feeds whose last poll failed."),
             "redis_memory_bytes": (status.redis_memory_bytes, "Memory that Redis uses."),
             "redis_memory_limit_bytes": (status.redis_memory_limit_bytes, "maxmemory, or 0."),
+            "redis_saving": (context.database.is_saving(), "Whether its append-only file works."),
+            "disk_free_bytes": (context.database.free_disk_bytes(), "For the private Redis."),
         }
         for name, (value, help_text) in gauges.items():
             if value is not None:
                 yield GaugeMetricFamily(f"wordtide_{name}", help_text, value)
+
+
+class EmergingCollector(Collector):
+    """The only series with a word as a label. They are few, and scraped apart from the rest."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def collect(self) -> Iterator[Metric]:
+        report = self._context.shared(emerging_store).report()
+        lexicon = self._context.shared(lexicon_store).lexicon()
+        labels = ["lane", "word"]
+        growth = GaugeMetricFamily(
+            "wordtide_emerging_growth_ratio", "Recent over expected documents.", labels=labels
+        )
+        documents = GaugeMetricFamily(
+            "wordtide_emerging_documents", "Recent documents that hold the word.", labels=labels
+        )
+        for lane in ("words", "names"):
+            for item in select_emerging(report, lexicon, lane=lane)[:EMERGING_PER_LANE]:
+                growth.add_metric([lane, item.word], item.growth)
+                documents.add_metric([lane, item.word], item.recent_documents)
+        yield from (growth, documents)

@@ -2,12 +2,14 @@
 
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 from typing import IO
 
 import structlog
@@ -18,8 +20,10 @@ from wordtide.storage.database import connect, private_socket
 from wordtide_service.supervisor import Child, stop
 
 log = structlog.get_logger()
-# The Redis of a supervisor that was killed takes a moment to notice and exit.
-_ORPHAN_SECONDS = 15
+# The children of a supervisor that was killed take a moment to notice and exit.
+ORPHAN_SECONDS = 15
+# Redis gives its greeting and its advice on tuning the kernel the same level as its troubles.
+_TROUBLE = re.compile(r" # (?!WARNING)(.*(?i:error|can't|fail|truncat|bad |short |unable).*)")
 
 
 @contextmanager
@@ -67,12 +71,64 @@ def find_server(data_dir: Path) -> str:
     return str(prefix / "bin" / "redis-server")
 
 
+class _Server(Child):
+    """Its troubles go to our log, so it has no log file to grow, or to lose on a full disk."""
+
+    def __init__(self, command: list[str], folder: Path, lock: IO[bytes]) -> None:
+        # Redis inherits the lock, so that two never write to one append-only file.
+        super().__init__("redis", command, [lock])
+        self._folder = folder
+        self._relay: Thread | None = None
+        self._last_line = "it gave no reason"
+
+    def last_words(self) -> str:
+        if self._relay:
+            self._relay.join(1)
+        return self._last_line
+
+    def _start(self, output: int | None = None) -> "subprocess.Popen[bytes]":
+        _clear_up_after_a_crash(self._folder)
+        if shutil.disk_usage(self._folder).free < 2**20:
+            error = "Redis exits rather than lose a write, until there is room"
+            log.error("disk_full", folder=str(self._folder), error=error)
+        reading, writing = os.pipe()
+        self._relay = Thread(target=self._read, args=[reading], daemon=True)
+        self._relay.start()
+        try:
+            return super()._start(writing)
+        finally:
+            os.close(writing)
+
+    def _read(self, descriptor: int) -> None:
+        with os.fdopen(descriptor, errors="replace") as lines:
+            for line in lines:
+                self._last_line = line.rpartition(" # ")[2].strip() or self._last_line
+                if trouble := _TROUBLE.search(line):
+                    log.warning("redis", error=trouble[1])
+
+
+def _clear_up_after_a_crash(folder: Path) -> None:
+    for unfinished_rewrite in folder.glob("temp-*"):
+        unfinished_rewrite.unlink()
+    # A power cut can leave zeros where the last, unacknowledged write was to go. Redis loads a
+    # file that is cut short, but not that one. A whole command never ends in a zero.
+    for path in folder.glob("appendonlydir/*.incr.aof"):
+        with path.open("r+b") as file:
+            end = file.seek(0, os.SEEK_END)
+            while end:
+                start = file.seek(max(end - 65_536, 0))
+                kept = start + len(file.read(end - start).rstrip(b"\0"))
+                if kept == end:
+                    break
+                end = file.truncate(kept)
+
+
 @contextmanager
 def private_redis(settings: Settings) -> Iterator[Child]:
     """Run it for the length of the block. It has loaded its data when the block begins."""
     folder, socket = settings.data_dir.resolve() / "redis", private_socket(settings.data_dir)
     busy = f"another Redis is still using {folder}"
-    with locked(folder / "lock", _ORPHAN_SECONDS, busy) as lock:
+    with locked(folder / "lock", ORPHAN_SECONDS, busy) as lock:
         socket.parent.mkdir(mode=0o700, exist_ok=True)
         if socket.parent.lstat().st_uid != os.getuid():
             raise StorageError(f"{socket.parent} belongs to another user")
@@ -85,21 +141,19 @@ def private_redis(settings: Settings) -> Iterator[Child]:
             "appendfsync": "always",
             "save": "",
             "maxmemory-policy": "noeviction",
-            "logfile": folder / "redis.log",
             "loglevel": "warning",
         }
         arguments = [text for name, value in options.items() for text in (f"--{name}", str(value))]
-        # Redis inherits the lock, so that two never write to one append-only file.
-        child = Child("redis", [find_server(settings.data_dir), *arguments], lock)
+        child = _Server([find_server(settings.data_dir), *arguments], folder, lock)
         try:
             child.keep_running()
-            _wait_until_loaded(child, settings, folder / "redis.log")
+            _wait_until_loaded(child, settings)
             yield child
         finally:
             stop([child])
 
 
-def _wait_until_loaded(child: Child, settings: Settings, log_file: Path) -> None:
+def _wait_until_loaded(child: _Server, settings: Settings) -> None:
     while child.running:
         try:
             connect(settings).redis.close()
@@ -109,5 +163,4 @@ def _wait_until_loaded(child: Child, settings: Settings, log_file: Path) -> None
             time.sleep(0.02)
         else:
             return
-    lines = log_file.read_text(errors="replace").splitlines() if log_file.exists() else []
-    raise StorageError(f"Redis did not start: {lines[-1] if lines else 'it left no log'}")
+    raise StorageError(f"Redis did not start on {settings.data_dir}: {child.last_words()}")

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from wordtide.storage.feeds import FeedStore
-
 from wordtide.storage.cycles import CycleStore
+from wordtide.storage.feeds import FeedStore
 from wordtide.storage.totals import queue_totals, window_totals
 from wordtide_workers.context import Context
 
@@ -17,7 +16,7 @@ class Status:
     queued: int
     """Documents accepted and not yet counted."""
     failed: int
-    """Documents set aside after repeated failures; restarting the scheduler tries them again."""
+    """Documents set aside after repeated failures. They are tried again every hour."""
     scored_documents: int
     """In the window at the last cycle."""
     proposals: int

@@ -1,6 +1,7 @@
 """Child processes that are restarted when they die, and that never outlive their parent."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -14,9 +15,11 @@ from typing import IO
 import structlog
 from msgspec.structs import replace
 
+from wordtide.clock import INHERITED_OFFSET, SteadyClock
 from wordtide.settings import SETTINGS_DESCRIPTOR, Settings, encode_settings
 
 log = structlog.get_logger()
+_clock = SteadyClock()
 # Twice this, for the parts and then Redis, is inside the ten seconds that stopping may take.
 GRACE_SECONDS = 4
 MAX_RESTART_PAUSE_SECONDS = 5
@@ -35,13 +38,13 @@ class Child:
         self,
         name: str,
         command: Sequence[str],
-        inherited: IO[bytes],
-        environment: dict[str, str] | None = None,
+        inherited: Sequence[IO[bytes]],
+        environment: Callable[[], dict[str, str]] = dict,
     ) -> None:
         self.name = name
         self._command = command
         self._inherited = inherited
-        self._environment = os.environ | (environment or {})
+        self._environment = environment
         self._process: subprocess.Popen[bytes] | None = None
         self._started = self._restart_at = self._pause = 0.0
 
@@ -51,7 +54,7 @@ class Child:
 
     def keep_running(self) -> None:
         now = time.monotonic()
-        if self._process and not self.running:
+        if self._process and not (self.running and _is_watched(self._process)):
             log.warning("process_exited", name=self.name, code=self._process.returncode)
             self.reap(now)
             brief = now - self._started < 2 * MAX_RESTART_PAUSE_SECONDS
@@ -59,13 +62,22 @@ class Child:
             self._restart_at = now + self._pause
         if self._process is None and now >= self._restart_at:
             self._started = now
-            self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _TIED_TO_PARENT, "wordtide-watch", *self._command],
-                stdin=subprocess.PIPE,
-                env=self._environment,
-                pass_fds=[self._inherited.fileno()],
-                start_new_session=True,
-            )
+            try:
+                self._process = self._start()
+            except OSError as error:
+                log.warning("process_not_started", name=self.name, error=str(error))
+                self._restart_at = now + MAX_RESTART_PAUSE_SECONDS
+
+    def _start(self, output: int | None = None) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            ["/bin/sh", "-c", _TIED_TO_PARENT, "wordtide-watch", *self._command],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            env=os.environ | self._environment(),
+            pass_fds=[file.fileno() for file in self._inherited],
+            start_new_session=True,
+        )
 
     def terminate(self) -> None:
         if self._process:
@@ -82,6 +94,14 @@ class Child:
             process.communicate()
 
 
+def _is_watched(process: "subprocess.Popen[bytes]") -> bool:
+    """False once its subshell was killed, after which it would outlive us."""
+    assert process.stdin
+    pipe = select.poll()
+    pipe.register(process.stdin, select.POLLERR)
+    return not pipe.poll(0)
+
+
 def stop(children: Sequence[Child]) -> None:
     """Killing one that lingers is safe, because every write is atomic and is redone if lost."""
     for child in children:
@@ -92,23 +112,35 @@ def stop(children: Sequence[Child]) -> None:
 
 
 @contextmanager
-def parts(settings: Settings, commands: Sequence[Sequence[str]]) -> Iterator[list[Child]]:
-    """Wordtide's own commands as children, each one process with these settings."""
+def parts(
+    settings: Settings, commands: Sequence[Sequence[str]], *locks: IO[bytes]
+) -> Iterator[list[Child]]:
+    """Wordtide's own commands as children, each one process with these settings and locks."""
+
+    def environment() -> dict[str, str]:
+        return {SETTINGS_DESCRIPTOR: str(file.fileno()), INHERITED_OFFSET: str(_clock.offset())}
+
     # An unnamed file shows no secret in `ps`, and a restart is not changed by a later edit.
     with TemporaryFile() as file:
         file.write(encode_settings(replace(settings, workers=1)))
         file.flush()
-        environment = {SETTINGS_DESCRIPTOR: str(file.fileno())}
         program = [sys.executable, "-P", "-m", "wordtide_service"]
-        children = [Child(" ".join(c), [*program, *c], file, environment) for c in commands]
+        children = [
+            Child(" ".join(c), [*program, *c], [file, *locks], environment) for c in commands
+        ]
         try:
             yield children
         finally:
             stop(children)
 
 
+def is_supervised() -> bool:
+    return SETTINGS_DESCRIPTOR in os.environ
+
+
 def supervise(children: Sequence[Child], until: Callable[[], bool]) -> None:
     while not until():
+        _clock()  # It dates a jump from when it first sees it.
         for child in children:
             child.keep_running()
         time.sleep(0.1)

@@ -1,5 +1,6 @@
 """Wall time that does not follow a sudden jump of the system clock."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -7,6 +8,9 @@ from collections.abc import Callable
 JUMP_SECONDS = 60
 # A jump that lasts this long was a correction too.
 TRUST_AFTER_SECONDS = 3600
+# Through this variable a supervisor hands on its time, so that a child restarted during a jump
+# does not take the wrong time for the right one.
+INHERITED_OFFSET = "WORDTIDE_CLOCK_OFFSET"
 
 
 def _elapsed() -> float:
@@ -22,10 +26,14 @@ class SteadyClock:
     ) -> None:
         self._wall = wall
         self._elapsed = elapsed
-        self._offset = wall() - elapsed()
+        self._offset = float(os.environ.get(INHERITED_OFFSET) or wall() - elapsed())
         self._jumped_at: float | None = None
 
     def __call__(self) -> float:
+        return self.offset() + self._elapsed()
+
+    def offset(self) -> float:
+        """The Unix time at which the machine started, as far as it is believed."""
         elapsed = self._elapsed()
         offset = self._wall() - elapsed
         if self._jumped_at is None:
@@ -35,4 +43,4 @@ class SteadyClock:
             or elapsed - self._jumped_at > TRUST_AFTER_SECONDS
         ):
             self._offset, self._jumped_at = offset, None
-        return elapsed + self._offset
+        return self._offset

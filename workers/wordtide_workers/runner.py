@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any
 
 import structlog
-from redis import RedisError
+from redis import Redis, RedisError
 from rq import SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job as RQJob
@@ -18,25 +18,19 @@ from wordtide.errors import WordtideError
 from wordtide.storage.lease import LEASE_SECONDS, Lease
 from wordtide.storage.metrics import MetricStore
 from wordtide_workers.context import Context, current
-from wordtide_workers.jobs import Job, open_queue
+from wordtide_workers.jobs import Job, OwnJob, open_queue, wake
 
 log = structlog.get_logger()
 # The scheduler reissues a failed job at once. This keeps one that always fails from spinning.
 PAUSE_AFTER_FAILURE_SECONDS = 2
 
 
-class _OwnJob(RQJob):
-    def perform(self) -> Any:
-        # RQ would call any importable function that was named in Redis.
-        if self.func_name not in {job.function for job in Job} or self.args or self.kwargs:
-            raise WordtideError(f"refused a job that is not Wordtide's: {self.func_name}")
-        return super().perform()
-
-
 class _Worker(SimpleWorker):
     """It does not fork, so the dictionary and the window are loaded once."""
 
     max_connection_wait_time = 2.0
+    lost_redis = False
+    """Whether a job failed because Redis did."""
 
     def subscribe(self) -> None:
         """No remote commands are used, and their thread delays exit."""
@@ -47,6 +41,7 @@ class _Worker(SimpleWorker):
     def handle_exception(self, job: RQJob, *exc_info: Any) -> None:
         context, error = current.get(), exc_info[1]
         queue = job.origin.rpartition("-")[2]
+        self.lost_redis = isinstance(error, RedisError)
         expected = isinstance(error, WordtideError | RedisError)
         log.error("job_failed", queue=queue, error=str(error), exc_info=None if expected else error)
         with suppress(RedisError):
@@ -81,32 +76,38 @@ def run_worker(context: Context, queue: str) -> None:
     lease = context.shared(score_lease) if queue == "score" else None
     if lease:
         Thread(target=_renew, args=(context, lease), daemon=True).start()
+    unbroken = False
     while not context.stopping.is_set():
         try:
             if lease is None or lease.hold():
-                worker = _new_worker(context, queue)
-                # A scorer comes back after each job, to see that the lease is still its own.
-                worker.work(logging_level="CRITICAL", max_jobs=1 if lease else None)
-                worker = None
-                if lease:
+                if lease and not unbroken:
+                    # A cycle may have been lost with the last scorer, or with Redis.
+                    wake(context.database, Job.SCORE)
+                # RQ lengthens its client's timeout, which only new connections obey.
+                with context.database.new_client() as connection:
+                    worker = _new_worker(context, queue, connection)
+                    # A scorer comes back after each job, to see that the lease is still its own.
+                    worked = worker.work(logging_level="CRITICAL", max_jobs=1 if lease else None)
+                    unbroken, worker = worked and not worker.lost_redis, None
+                if lease and unbroken:
                     continue
-        except (RedisError, StopRequested) as error:
-            worker = None
+        except RedisError as error:
             log.warning("worker_interrupted", queue=queue, error=str(error))
+        except StopRequested:
+            break
+        unbroken, worker = False, None
         context.stopping.wait(1)
     if lease:
         with suppress(RedisError):
             lease.release()
 
 
-def _new_worker(context: Context, queue: str) -> _Worker:
-    # RQ lengthens its client's timeout for blocking reads, which only new connections obey.
-    connection = context.database.new_client()
+def _new_worker(context: Context, queue: str, connection: Redis) -> _Worker:
     return _Worker(
         [open_queue(context.database, queue, connection)],
         connection=connection,
         serializer=JSONSerializer,
-        job_class=_OwnJob,
+        job_class=OwnJob,
         worker_ttl=45,
     )
 

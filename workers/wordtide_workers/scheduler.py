@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import structlog
 from redis import RedisError
-from wordtide.lexicon.reading import read_base
-from wordtide.storage.feeds import FeedStore
 
 from wordtide.errors import WordtideError
+from wordtide.lexicon.reading import read_base
 from wordtide.storage.bases import BaseStore
 from wordtide.storage.cycles import CycleStore
+from wordtide.storage.feeds import FeedStore
 from wordtide.storage.totals import queue_totals, window_totals
 from wordtide_workers.context import Context
 from wordtide_workers.ingest import open_inbox
@@ -21,9 +22,18 @@ from wordtide_workers.upkeep import expire
 log = structlog.get_logger()
 TICK_SECONDS = 0.25
 UPKEEP_SECONDS = 60
+# What was set aside may have failed for a passing reason, such as a full disk.
+RETRY_FAILED_SECONDS = 3600
 ALERT_SECONDS = 3
 # After a first start or a large ingest, results should not wait for the interval.
 EARLY_CYCLE_GROWTH = 1.1
+
+
+def _modified(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
 
 
 class Scheduler:
@@ -37,17 +47,18 @@ class Scheduler:
         self._prepared = False
 
     def run(self) -> None:
-        """Until the context is stopping. A bad dictionary at the start is an error."""
+        """Until the context is stopping."""
         settings = self._context.settings
-        self._follow_dictionaries()
         duties: list[tuple[float, Callable[[], None]]] = [
+            (5, self._follow_dictionaries),
             (0, self._prepare),
             (0, self._wake_for_backlog),
             (min(settings.window / 10, 5), partial(expire, self._context)),
             (settings.score_interval, partial(wake, self._database, Job.SCORE)),
             (1, self._score_early),
-            (5, self._follow_dictionaries),
+            (RETRY_FAILED_SECONDS, open_inbox(self._context).retry_failed),
             (UPKEEP_SECONDS, partial(wake, self._database, Job.MAINTAIN)),
+            (UPKEEP_SECONDS, lambda: FeedStore(self._database).catch_up(self._context.clock())),
         ]
         if settings.webhooks:
             duties.append((ALERT_SECONDS, partial(wake, self._database, Job.ALERT)))
@@ -60,8 +71,7 @@ class Scheduler:
                         duty()
                         due[index] = now + interval
                     except (RedisError, WordtideError) as error:
-                        if pause == TICK_SECONDS:
-                            log.warning("scheduling_failed", error=str(error))
+                        log.warning("scheduling_failed", error=str(error))
                         pause = 2
             self._context.stopping.wait(pause)
 
@@ -73,7 +83,6 @@ class Scheduler:
         if not self._prepared:
             context = self._context
             FeedStore(self._database).sync_configured(context.settings.feeds, context.clock())
-            open_inbox(context).retry_failed()
             self._prepared = True
 
     def _wake_for_backlog(self) -> None:
@@ -94,7 +103,7 @@ class Scheduler:
 
     def _follow_dictionaries(self) -> None:
         paths = self._context.settings.dictionaries
-        times = [path.stat().st_mtime if path.exists() else 0 for path in paths]
+        times = [_modified(path) for path in paths]
         if times != self._dictionary_times:
             # Noted first, so that a broken edit is reported once and the old base stays.
             before, self._dictionary_times = self._dictionary_times, times

@@ -1,15 +1,22 @@
 """Status, probes and metrics."""
 
+from typing import Any
+
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client.registry import Collector
 
 from wordtide.errors import StorageError
 from wordtide.storage.totals import window_totals
 from wordtide_service.api.dependencies import AppContext
-from wordtide_service.metrics import RedisCollector
+from wordtide_service.metrics import EmergingCollector, RedisCollector
 from wordtide_service.status import Status, read_status
 
 router = APIRouter(tags=["system"])
+_TEXT: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"text/plain": {}}}},
+}
 
 
 @router.get("/api/status")
@@ -32,9 +39,19 @@ def ready(context: AppContext) -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+@router.get("/metrics", **_TEXT)
 def metrics(context: AppContext) -> Response:
     """Prometheus metrics for every process."""
+    return _exposition(RedisCollector(context))
+
+
+@router.get("/metrics/emerging", **_TEXT)
+def emerging_metrics(context: AppContext) -> Response:
+    """The first ten words of each lane as Prometheus gauges, for Grafana."""
+    return _exposition(EmergingCollector(context))
+
+
+def _exposition(collector: Collector) -> Response:
     registry = CollectorRegistry()
-    registry.register(RedisCollector(context))
+    registry.register(collector)
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

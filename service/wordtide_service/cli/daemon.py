@@ -1,12 +1,15 @@
 """Commands that run until they are stopped."""
 
+import time
 from contextlib import ExitStack
 from threading import Event
 
 import click
+import structlog
 from msgspec.structs import replace
-from wordtide.lexicon.reading import read_base
 
+from wordtide.errors import StorageError
+from wordtide.lexicon.reading import read_base
 from wordtide.settings import Settings
 from wordtide.storage.database import connect
 from wordtide_service import supervisor
@@ -19,9 +22,11 @@ from wordtide_service.cli.options import (
 )
 from wordtide_service.listening import address_of, is_listening, listen
 from wordtide_service.logs import configure_logs
-from wordtide_service.private_redis import locked, private_redis
+from wordtide_service.private_redis import ORPHAN_SECONDS, locked, private_redis
 from wordtide_workers.context import Context
 from wordtide_workers.jobs import QUEUES
+
+log = structlog.get_logger()
 
 
 def _daemon_options(command: Command) -> Command:
@@ -47,7 +52,17 @@ def _worker_options(command: Command) -> Command:
 
 def _start(settings: Settings) -> Context:
     configure_logs(settings.log_format)
-    return Context(settings, connect(settings))
+    # A supervisor has checked the settings, so its children only wait for Redis to come back.
+    while supervisor.is_supervised():
+        try:
+            return Context(settings, connect(settings))
+        except StorageError as error:
+            log.warning("waiting_for_redis", error=str(error.__cause__ or error))
+            time.sleep(0.5)
+    database = connect(settings)
+    if risk := database.durability_risk():
+        log.warning("redis_not_durable", error=risk)
+    return Context(settings, database)
 
 
 def _worker_commands(settings: Settings, queues: tuple[str, ...]) -> list[list[str]]:
@@ -78,15 +93,17 @@ def run(settings: Settings, demo: bool) -> None:
             settings = stack.enter_context(demo_settings(settings))
         busy = f"another Wordtide is already running on {settings.data_dir}"
         stack.enter_context(locked(settings.data_dir / "lock", 0, busy))
+        # The parts inherit this one, so those of a run that was killed have let go of the port.
+        held = stack.enter_context(locked(settings.data_dir / "parts.lock", ORPHAN_SECONDS, busy))
         with listen(settings) as probe:
             settings = replace(settings, port=probe.getsockname()[1])
         read_base(settings.dictionaries)
         stopping = supervisor.stop_on_signals(Event())
         if settings.redis_url:
-            connect(settings).redis.close()
+            _start(settings).database.redis.close()
         redis = [] if settings.redis_url else [stack.enter_context(private_redis(settings))]
         commands = [["scheduler"], ["serve"], *_worker_commands(settings, QUEUES)]
-        children = [*redis, *stack.enter_context(supervisor.parts(settings, commands))]
+        children = [*redis, *stack.enter_context(supervisor.parts(settings, commands, held))]
         supervisor.supervise(children, lambda: stopping.is_set() or is_listening(settings))
         if not stopping.is_set():
             click.echo(f"Wordtide is running at {address_of(settings)} (Ctrl-C stops it)")
@@ -135,6 +152,8 @@ def scheduler(settings: Settings) -> None:
     """Run the scheduler. Its feeds and dictionaries become those of the whole system."""
     from wordtide_workers.scheduler import Scheduler
 
+    if not supervisor.is_supervised():
+        read_base(settings.dictionaries)
     context = _start(settings)
     supervisor.stop_on_signals(context.stopping)
     Scheduler(context).run()

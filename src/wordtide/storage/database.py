@@ -1,6 +1,7 @@
 """The connection to Redis, and the checks that make it safe to keep data there."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,16 @@ FORMAT_VERSION = 1
 OLDEST_REDIS = (6, 2)
 # The kernel allows 104 to 108 bytes.
 _LONGEST_SOCKET_PATH = 100
+# Left free on the private Redis's disk, beyond the room for rewriting its append-only file.
+DISK_RESERVE_BYTES = 32 * 2**20
 
 
 class Database:
     """A Redis client and the prefix of every key that is ours."""
 
-    def __init__(self, url: str, prefix: str) -> None:
+    def __init__(self, url: str, prefix: str, folder: Path | None = None) -> None:
         self.url = url
+        self._folder = folder
         self.prefix = prefix
         # Typed as Any: redis-py's hints make every reply "a value or an awaitable".
         self.redis: Any = self.new_client()
@@ -39,12 +43,45 @@ class Database:
         info = self.redis.info("memory")
         return info["used_memory"], info.get("maxmemory", 0)
 
-    def require_room(self, share: float) -> None:
-        """Stop taking text short of `maxmemory`, so that decisions still commit."""
+    def free_disk_bytes(self) -> int | None:
+        """None for a shared Redis, whose disk we cannot see."""
+        return shutil.disk_usage(self._folder).free if self._folder else None
+
+    def is_saving(self) -> bool:
+        """Whether Redis keeps an append-only file, and its last write and rewrite succeeded."""
+        info = self.redis.info("persistence")
+        statuses = {info.get("aof_last_write_status"), info.get("aof_last_bgrewrite_status")}
+        return bool(info.get("aof_enabled")) and "err" not in statuses
+
+    def durability_risk(self) -> str:
+        """What a power cut could lose, and the remedy. Empty if it could lose nothing."""
+        if not self.redis.info("persistence").get("aof_enabled"):
+            return (
+                "Redis keeps no append-only file, so a crash loses every decision since its last "
+                "snapshot; set appendonly yes and appendfsync always"
+            )
+        try:
+            policy = self.redis.config_get("appendfsync").get("appendfsync")
+        except redis.ResponseError:
+            policy = "hidden from us"
+        if policy == "always":
+            return ""
+        return (
+            f"Redis's appendfsync is {policy}, so a power cut may lose the latest decisions; "
+            "set appendfsync always"
+        )
+
+    def require_room(self, share: float, incoming_bytes: int = 0) -> None:
+        """Stop taking text short of `maxmemory` or a full disk, so that decisions still commit."""
         used, limit = self.memory()
-        if limit and used > limit * share:
+        free = self.free_disk_bytes()
+        if free is not None and free < (needed := used + incoming_bytes + DISK_RESERVE_BYTES):
             raise BackpressureError(
-                f"Redis uses {used / limit:.0%} of its maxmemory; raise that or shorten the window"
+                f"the data folder's disk is nearly full; keep {needed // 2**20 + 1} MiB free"
+            )
+        if limit and used + incoming_bytes > limit * share:
+            raise BackpressureError(
+                f"Redis would pass {share:.0%} of its maxmemory; raise that or shorten the window"
             )
 
 
@@ -61,7 +98,9 @@ def connect(settings: Settings) -> Database:
     """Reach Redis, and refuse one that would lose our data or holds a newer format of it."""
     url = settings.redis_url or f"unix://{quote(str(private_socket(settings.data_dir)))}"
     try:
-        database = Database(url, settings.key_prefix)
+        database = Database(
+            url, settings.key_prefix, None if settings.redis_url else settings.data_dir
+        )
         address = urlsplit(url).netloc.rpartition("@")[2] or urlsplit(url).path
     except ValueError as error:
         raise SettingsError(

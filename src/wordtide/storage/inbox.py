@@ -5,7 +5,10 @@ marks make counting it twice harmless.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
+
+from redis import RedisError
 
 from wordtide.counts.batch import BATCH_CHARACTERS, Texts, gather_texts, in_batches
 from wordtide.documents import Document
@@ -27,6 +30,12 @@ local function tally(id, field, sign)
   redis.call('HINCRBY', totals, field, sign * documents)
   return tonumber(characters)
 end
+local function lapsed(now, claim_seconds)
+  local ids = redis.call('ZRANGEBYSCORE', due, 1, now, 'LIMIT', 0, 1)
+  if #ids > 0 then return ids end
+  -- A claim that ends this late was made before the clock was set back.
+  return redis.call('ZRANGEBYSCORE', due, now + 2 * claim_seconds + 1, '+inf', 'LIMIT', 0, 1)
+end
 """
 _ADD = """
 local queued = tonumber(redis.call('HGET', totals, 'characters') or 0)
@@ -42,7 +51,7 @@ return 1
 _CLAIM = """
 local now = redis.call('TIME')[1]
 local claimed, size = {}, 0
-local again = redis.call('ZRANGEBYSCORE', due, 1, now, 'LIMIT', 0, 1)
+local again = lapsed(now, ARGV[2])
 -- A parcel that was claimed before goes alone, so that a bad one takes no other with it.
 local ids = #again > 0 and again or redis.call('ZRANGEBYSCORE', due, 0, 0, 'LIMIT', 0, 500)
 for _, id in ipairs(ids) do
@@ -78,7 +87,7 @@ for _, id in ipairs(redis.call('SMEMBERS', failed)) do
 end
 redis.call('DEL', failed)
 """
-_ANY_DUE = "return #redis.call('ZRANGEBYSCORE', due, 0, redis.call('TIME')[1], 'LIMIT', 0, 1)"
+_ANY_DUE = "return redis.call('ZCOUNT', due, 0, 0) + #lapsed(redis.call('TIME')[1], ARGV[1])"
 
 
 class Parcel(NamedTuple):
@@ -101,16 +110,18 @@ class Inbox:
         if not total:
             return 0
         arguments: list[object] = [self._max_characters, sum(t.characters for t in parcels)]
-        for texts in parcels:
-            arguments += [f"{len(texts.keys)}:{texts.characters}", pack(texts)]
+        blobs = [pack(texts) for texts in parcels]
+        for texts, blob in zip(parcels, blobs, strict=True):
+            arguments += [f"{len(texts.keys)}:{texts.characters}", blob]
         try:
-            self._database.require_room(MEMORY_SHARE)
+            self._database.require_room(MEMORY_SHARE, sum(map(len, blobs)))
             if not self._run(_ADD, arguments):
                 raise BackpressureError(
                     f"the queue is at its limit of {self._max_characters:,} characters"
                 )
         except BackpressureError:
-            MetricStore(self._database).increment("refused_documents", amount=total)
+            with suppress(RedisError):  # At maxmemory, even this is refused.
+                MetricStore(self._database).increment("refused_documents", amount=total)
             raise
         return total
 
@@ -126,7 +137,7 @@ class Inbox:
         self._run(_RETRY_FAILED)
 
     def any_due(self) -> bool:
-        return bool(self._run(_ANY_DUE))
+        return bool(self._run(_ANY_DUE, [CLAIM_SECONDS]))
 
     def _run(self, script: str, arguments: Sequence[object] = ()) -> Any:
         return self._database.redis.register_script(_PRELUDE + script)(self._keys, arguments)
