@@ -1,0 +1,19 @@
+# From the top of the checkout: docker build --file deploy/Dockerfile --tag wordtide .
+# The image holds no Redis: give it WORDTIDE_REDIS_URL.
+FROM python:3.11-slim AS build
+WORKDIR /source
+COPY pyproject.toml README.md LICENSE ./
+COPY src src
+COPY workers workers
+COPY service service
+RUN python -m venv /opt/wordtide && /opt/wordtide/bin/pip install --no-cache-dir .
+
+FROM python:3.11-slim
+COPY --from=build /opt/wordtide /opt/wordtide
+ENV PATH=/opt/wordtide/bin:$PATH
+RUN useradd --uid 10001 --create-home wordtide
+USER 10001
+WORKDIR /home/wordtide
+EXPOSE 8750
+ENTRYPOINT ["wordtide"]
+CMD ["--help"]
