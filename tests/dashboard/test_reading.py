@@ -46,6 +46,7 @@ def test_search_takes_either_script_and_filters_live_in_the_address(visit):
     page.get_by_label("Language", exact=True).select_option("en")
     page.get_by_role("link", name="Clear the filters").click()
     expect(page.get_by_role("link", name="留白假", exact=True)).to_be_visible()
+    assert "留白" not in page.locator("tbody .headword").all_inner_texts()
 
 
 def test_a_word_page_shows_the_evidence_that_the_api_gives(visit, daemon):

@@ -57,7 +57,7 @@ export default function emerging() {
       );
       if (!sources.contains(document.activeElement)) fill(sources, sourceFilter(page.sources));
       if (page.items.length)
-        return [table("table.emerging", columns(page), page.items), pager(page)];
+        return [table("table.emerging", columns(page), withPiecesFolded(page.items)), pager(page)];
       return isFiltered("period", "source") ? noMatches() : nothingYet(page, self);
     },
   });
@@ -85,6 +85,18 @@ function laneTabs() {
   ]);
 }
 
+/** A word that rose only as a piece of a longer one is named in that one's row, not repeated. */
+function withPiecesFolded(items) {
+  const isPiece = (piece, whole) =>
+    piece !== whole &&
+    whole.key.includes(piece.key) &&
+    piece.span_days === whole.span_days &&
+    piece.recent_documents === whole.recent_documents;
+  return items
+    .filter((item) => !items.some((whole) => isPiece(item, whole)))
+    .map((item) => ({ ...item, pieces: items.filter((piece) => isPiece(piece, item)) }));
+}
+
 /** After a first load of old text every word entered today, and the mark would say nothing. */
 const isJustIn = (item, { as_of, items }) =>
   item.entered === as_of && items.some((other) => other.entered !== as_of);
@@ -95,7 +107,12 @@ const columns = (page) => [
     kind: "word",
     cell: (item) => [
       wordLink(item.word),
-      h("div.chips", isJustIn(item, page) && chip(t("Just in"), "recent"), wordChips(item)),
+      h(
+        "div.chips",
+        isJustIn(item, page) && chip(t("Just in"), "recent"),
+        wordChips(item),
+        item.pieces.map((piece) => wordLink(piece.word, "a.chip")),
+      ),
     ],
   },
   {
