@@ -125,6 +125,15 @@ def test_a_version_shows_its_changes_and_is_rolled_back(visit, daemon, standing)
     assert standing("慢闪店")["status"] == "unlisted"
 
 
+def test_going_back_closes_a_dialog(visit):
+    page = visit("correct")
+    page.get_by_role("link", name="Sources").click()
+    page.get_by_role("button", name="Add a feed").first.click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
 def test_a_feed_is_added_shows_its_error_and_is_removed(visit):
     page = visit("sources")
     with serve_sample(datetime.now(UTC)) as site:

@@ -3,6 +3,10 @@
 import { button, form, h } from "./dom.js";
 import { t } from "./i18n.js";
 
+addEventListener("hashchange", () => {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+});
+
 /**
  * `submit` takes the form's values. If its request fails, the dialog stays open and says why.
  * The promise tells whether it went through before the dialog closed.
