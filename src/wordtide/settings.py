@@ -20,7 +20,7 @@ DEFAULT_FILE = Path("wordtide.toml")
 # Names the open file through which a supervisor hands its settings to its children.
 SETTINGS_DESCRIPTOR = "WORDTIDE_SETTINGS_DESCRIPTOR"
 # Chosen with benchmarks/dictionary.py.
-PUBLISH_SCORE = 0.8
+PUBLISH_SCORE = 0.82
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _Positive = Annotated[int, Meta(ge=1)]
 
@@ -76,7 +76,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     auto_publish: bool = True
     """Off, every word waits for a person."""
     publish_score: Annotated[float, Meta(ge=0, le=1)] = PUBLISH_SCORE
-    """The least score at which a word is published without a person."""
+    """What a word's `score` plus half its `term_score` must reach to be published unreviewed."""
     export_dir: Path | None = None
     """A folder that the scorer keeps the newest dictionary in, in every format."""
     emerging_per_day: Annotated[int, Meta(ge=1, le=200)] = 9

@@ -23,7 +23,7 @@ def test_a_new_word_reaches_a_tokenizer_and_leaves_it_when_rejected(tmp_path):
         return words
 
     with (
-        Daemon(tmp_path, dictionaries=own) as daemon,
+        Daemon(tmp_path, dictionaries=own, publish_score=0.6) as daemon,
         FollowingTokenizer(daemon.url, interval_seconds=0.1) as tokenizer,
     ):
         assert not is_whole()

@@ -46,10 +46,10 @@ def texts(lines, seconds_apart=86_400):
 
 
 def test_a_strong_word_is_published_once_and_outlives_the_window(corpus, base):
-    lexicon = cycle(Lexicon(), corpus, [word(TEA)])
+    lexicon = cycle(Lexicon(), corpus, [word(TEA, score=0.78, term_score=0.2)])
     (event,) = lexicon.records[TEA].history
     assert (event.by, event.action, event.version) == ("wordtide", "publish", 1)
-    assert "score 0.99" in event.reason
+    assert "score 0.78" in event.reason
     lexicon = cycle(lexicon, corpus, [word(TEA, count=500, score=0.1, category="name")])
     lexicon = cycle(lexicon, corpus_of([], base), [])
     assert (lexicon.version, list(lexicon.published)) == (1, [TEA])
@@ -59,6 +59,7 @@ def test_a_strong_word_is_published_once_and_outlives_the_window(corpus, base):
     ("candidate", "hold"),
     [
         (word(TEA, score=0.2), "score"),
+        (word(TEA, score=0.5, term_score=0.45), "score"),
         (word(TEA, category="term"), "category"),
         (word(TEA, count=900, documents=1), "evidence"),
         (word(TEA, contexts=2), "evidence"),

@@ -9,12 +9,15 @@ from wordtide.words import Category, Word
 
 MIN_DOCUMENTS = 3
 MIN_CONTEXTS = 3
+# Joining what turns out to be a whole term does less harm than joining junk.
+TERM_CREDIT = 0.5
 
 _REASONS: dict[Hold, str] = {
     "manual": "every word waits for a person: auto_publish is off, or the method is not ranker",
     "withdrawn": "a rollback took it out, so it waits for a person",
     "category": "terms and ambiguous strings wait for a person",
-    "score": "its score, {word.score:.2f}, is below publish_score, {policy.score:.2f}",
+    "score": "its score of {word.score:.2f}, plus half its term score of {word.term_score:.2f}, "
+    "is below the publish_score of {policy.score:.2f}",
     "evidence": f"it needs {MIN_DOCUMENTS} documents and {MIN_CONTEXTS} contexts, "
     "and has {word.documents} and {word.contexts}",
     "burst": "it has been seen in one source on one day only",
@@ -53,7 +56,7 @@ class Policy:
             return "manual"
         if lexicon.category(word) in ("term", "ambiguous", "collocation"):
             return "category"
-        if word.score < self.score:
+        if word.score + TERM_CREDIT * word.term_score < self.score:
             return "score"
         if word.documents < MIN_DOCUMENTS or word.contexts < MIN_CONTEXTS:
             return "evidence"
