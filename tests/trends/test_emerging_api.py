@@ -9,7 +9,7 @@ def surging(live):
     documents = steady(range(21)) + steady(range(21), source="weekly")
     documents += stories(17, 12, word="天花板") + stories(20, 3, word="天花板")
     documents += stories(20, 10, word="內卷", source="weekly")
-    documents += stories(20, 9, word="Kubernetes") + stories(20, 9, word="淄博")
+    documents += stories(20, 9, word="Vibe") + stories(20, 9, word="淄博")
     live.cycle(17, [d for d in documents if d.published < stories(18, 1, hour=0)[0].published])
     live.cycle(20, documents)
 
@@ -37,12 +37,12 @@ def test_an_item_says_how_the_word_grew(api, surging):
 
 
 def test_lanes_and_filters(api, surging):
-    assert listed(api) == {"天花板", "內卷", "Kubernetes"}
+    assert listed(api) == {"天花板", "內卷", "Vibe"}
     assert listed(api, lane="names") == listed(api, category="name") == {"淄博"}
     assert len(listed(api, lane="all")) == 4
     assert listed(api, source="weekly") == listed(api, q="內") == {"內卷"}
-    assert listed(api, language="en") == {"Kubernetes"}
-    assert listed(api, period="2d") == {"內卷", "Kubernetes"}
+    assert listed(api, language="en") == {"Vibe"}
+    assert listed(api, period="2d") == {"內卷", "Vibe"}
     assert listed(api, limit=1) | listed(api, offset=1) == listed(api)
     assert api.get("/api/emerging", params={"limit": 1}).json()["total"] == 3
     assert "period" in api.get("/api/emerging", params={"period": "soon"}).json()["detail"]
@@ -50,7 +50,7 @@ def test_lanes_and_filters(api, surging):
 
 def test_decisions_show_at_once(api, surging):
     api.put("/api/words/天花板/decision", json={"decision": "reject"}).raise_for_status()
-    api.put("/api/words/Kubernetes/decision", json={"category": "name"}).raise_for_status()
+    api.put("/api/words/Vibe/decision", json={"category": "name"}).raise_for_status()
     assert listed(api) == {"內卷"}
     assert listed(api, status="rejected") == {"天花板"}
-    assert listed(api, lane="names") == {"淄博", "Kubernetes"}
+    assert listed(api, lane="names") == {"淄博", "Vibe"}

@@ -10,8 +10,9 @@ from tests.trends.streams import iso, moment, steady, stories
 from wordtide.storage.lexicon import LexiconStore
 from wordtide_workers.trends import emerging_store
 
+DAYS = [*range(7), 12, 25, *range(38, 45)]
 ARCHIVE = (
-    steady(range(45))
+    steady(DAYS)
     + stories(12, 9, word="天花板")
     + steady(range(38, 41), 9, word="菌墩墩")
     + stories(42, 9, word="多巴胺")
@@ -56,7 +57,7 @@ def test_events_ignore_order_and_the_future_and_leave_live_data_alone(events, co
 def test_replay_and_the_daemon_agree(events, live):
     replayed = events(ARCHIVE, "--names")
     entered = set()
-    for day in range(45):
+    for day in DAYS:
         live.cycle(day, [d for d in ARCHIVE if moment(day, 0) <= d.published < moment(day + 1, 0)])
         items = live.context.shared(emerging_store).report().items
         entered |= {(item.entered.isoformat(), item.word) for item in items}
@@ -93,7 +94,7 @@ def test_serve_shows_the_result_and_cleans_up(tmp_path):
             wait_for(lambda: process.poll() is not None or http.get("/readyz").is_success)
             page = http.get("/api/emerging", params={"q": "多巴胺"}).json()
             assert (page["as_of"], page["items"][0]["entered"]) == (iso(44), iso(42))
-            assert page["days_of_history"] == 45
+            assert page["days_of_history"] == len(DAYS)
             assert http.get("/api/status").json()["cycle_age_seconds"] == 0
             assert http.get("/api/counts/多巴胺").json()["count"] == 9
         finally:

@@ -19,9 +19,9 @@ from wordtide.lexicon.publishing import Publisher
 from wordtide.settings import Settings
 from wordtide.text.base import BaseDictionary
 from wordtide.trends.days import DAY_SECONDS, start_of
+from wordtide.trends.examples import newest_examples
 from wordtide.trends.history import History
 from wordtide.trends.lanes import Lanes
-from wordtide.trends.report import newest_examples
 from wordtide.trends.selection import KEPT_SCORE
 from wordtide.trends.tracker import Tracker
 from wordtide.words import Word

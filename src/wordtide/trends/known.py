@@ -5,14 +5,12 @@ from functools import cache, lru_cache
 from wordtide.text.base import BaseDictionary, jieba_dictionary
 from wordtide.text.folding import fold
 
-# jieba's tags for people, places and organisations.
-NAME_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt"})
 # Numerals, measures, pronouns, times, places in space, and the little words between.
 GRAMMAR_TAGS = frozenset({"m", "mq", "q", "r", "t", "f", "s", "c", "p", "u", "y"})
 
 
 @cache
-def _jieba_entries() -> dict[str, str]:
+def jieba_entries() -> dict[str, str]:
     """Each folded word, and the rest of its line. The first spelling in the file wins."""
     lines = reversed(fold(jieba_dictionary()).splitlines())
     return dict(line.split(" ", 1) for line in lines)
@@ -20,14 +18,14 @@ def _jieba_entries() -> dict[str, str]:
 
 def frequency_and_tag(key: str) -> tuple[int, str]:
     """As jieba lists the word, or 0 and no tag."""
-    frequency, tag = _jieba_entries().get(key, "0 ").split(" ")
+    frequency, tag = jieba_entries().get(key, "0 ").split(" ")
     return int(frequency), tag
 
 
 @lru_cache(maxsize=1)
 def listed_phrases(base: BaseDictionary) -> frozenset[str]:
     """Known strings such as 内卷, which are listed so rare that they are still cut in two."""
-    words = [*_jieba_entries(), *(entry.word for entry in base.entries)]
+    words = [*jieba_entries(), *(entry.word for entry in base.entries)]
     cuts = "\0".join(base.cut("\n".join(words))).split("\0\n\0")
     return frozenset(cut.replace("\0", "") for cut in cuts if "\0" in cut)
 

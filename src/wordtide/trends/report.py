@@ -6,13 +6,13 @@ from datetime import date
 
 import numpy as np
 
-from wordtide.arrays import Ints
-from wordtide.counts.concordance import Example, examples_at, latest
+from wordtide.counts.concordance import Example
 from wordtide.counts.corpus import Corpus
-from wordtide.counts.search import find_all
 from wordtide.discovery.languages import language_of
 from wordtide.lexicon.model import Status
+from wordtide.trends.examples import newest_examples, positions_of
 from wordtide.trends.lanes import Lane, Lanes
+from wordtide.trends.names import is_name
 from wordtide.trends.past import MONTH_DAYS, SPANS
 from wordtide.trends.selection import Assessment
 from wordtide.trends.sheets import Sheet, word_ids
@@ -101,7 +101,7 @@ class Reporter:
         rows = {key: row for row, key in enumerate(found.keys) if key in lanes.members}
         keys = list(rows)
         self._first_days |= _first_days(sheets, [k for k in keys if k not in self._first_days])
-        positions = _positions(corpus, keys)
+        positions = positions_of(corpus, keys)
         self._examples |= newest_examples(corpus, [k for k in keys if k not in self._examples])
 
         past, surges, items = found.past, found.surges, []
@@ -135,31 +135,15 @@ class Reporter:
             if item.known and item.language == "nan":
                 # The Taiwanese list also holds the many words that it shares with Mandarin.
                 item.language = "zh"
-            if member.lane == "names":
-                item.category = "name"
+            # The ranker may have come to take it for a name since it entered.
+            if member.lane == "names" or (word and is_name(key, word)):
+                item.lane, item.category = "names", "name"
             elif item.category == "name":
-                # The ranker has changed its mind since the word entered.
-                item.lane = "names"
+                item.category = "ambiguous"
             items.append(item)
         today = date.fromordinal(lanes.day)
         items.sort(key=lambda i: (-i.z / 2 ** ((today - i.entered).days / _HALF_LIFE_DAYS), i.key))
         return Report(today, len({sheet.day for sheet in sheets}), items)
-
-
-def newest_examples(corpus: Corpus, keys: Sequence[str]) -> dict[str, Example]:
-    """Of those that the window holds."""
-    newest = {k: latest(corpus, at, 1)[0] for k, at in _positions(corpus, keys).items() if len(at)}
-    if not newest:
-        return {}
-    places, lengths = np.array(list(newest.values())), np.array([len(key) for key in newest])
-    return dict(zip(newest, examples_at(corpus, places, lengths), strict=True))
-
-
-def _positions(corpus: Corpus, keys: Sequence[str]) -> dict[str, Ints]:
-    if not keys:
-        return {}
-    found = find_all(corpus, keys)
-    return dict(zip(keys, np.split(found.positions, found.counts.cumsum()), strict=False))
 
 
 def _first_days(sheets: Sequence[Sheet], keys: Sequence[str]) -> dict[str, int]:

@@ -13,8 +13,9 @@ from math import log2, log10
 import numpy as np
 
 from wordtide.arrays import Bools, Ints
-from wordtide.trends.known import GRAMMAR_TAGS, NAME_TAGS, frequency_and_tag
+from wordtide.trends.known import GRAMMAR_TAGS, frequency_and_tag
 from wordtide.trends.lanes import Applicant, Lane, Member
+from wordtide.trends.names import is_name
 from wordtide.trends.past import MONTH_DAYS, Past
 from wordtide.trends.surge import Surges
 from wordtide.words import Method, Word
@@ -28,7 +29,7 @@ LEAST_EXPRESSION = 0.4
 MIN_DOCUMENTS = 5
 """One fewer will do for a candidate, which the ranker has vouched for."""
 MIN_GROWTH = 2.5
-MIN_Z = 2.4
+MIN_Z = 2.1
 # The bar rises by 1 for each tenfold of jieba's frequency beyond the first figure, and by 0.7 for
 # each doubling of the word's busiest earlier month beyond the second.
 _FAMILIAR_FREQUENCY, _FAMILIAR_MONTH = 200, 8
@@ -87,9 +88,8 @@ def applicants(
     for row in rows:
         key, span = found.keys[row], found.spans[row]
         frequency, tag = frequency_and_tag(key)
-        is_name = ranked[key].category == "name" if key in ranked else tag in NAME_TAGS
-        lane: Lane = "names" if is_name else "words"
-        if key in members and (is_name or members[key].lane == "words"):
+        lane: Lane = "names" if is_name(key, ranked.get(key)) else "words"
+        if key in members and (lane == "names" or members[key].lane == "words"):
             continue
         documents = found.surges.documents[:, span]
         if any(documents[whole] >= _PIECE_SHARE * documents[row] for whole in wholes[key]):

@@ -32,7 +32,7 @@ class Surges:
     expected: Floats
     """The documents that the word's past rate would have given."""
     z: Floats
-    """The signed root of G over the dispersion: about a standard normal for a steady word."""
+    """The root of G over the dispersion, on the scale of a standard normal; 0 if it has fallen."""
 
 
 def measure_surges(past: Past, known_days: Ints, was_rare: Bools) -> Surges:
@@ -60,12 +60,14 @@ def measure_surges(past: Past, known_days: Ints, was_rare: Bools) -> Surges:
         p = (by_chance / total.clip(1)).clip(1e-9, _MAX_RECENT_SHARE)
         earlier = total - recent + unrecorded
         total = recent + earlier
-        g = 2 * (_log_ratio(recent, total * p) + _log_ratio(earlier, total * (1 - p)))
+        # Yates's correction: without it, G overstates a few documents against none.
+        excess = (recent - total * p - 0.5).clip(0)
+        g = 2 * (_log_ratio(total * p, excess) + _log_ratio(total * (1 - p), -excess))
         dispersion = np.maximum(month_dispersion, _dispersion(past, known_days, span, MONTH_DAYS))
         surges.documents[:, index] = recent
         # Half a document keeps the growth of a word with no past finite.
         surges.expected[:, index] = (earlier + 0.5) * p / (1 - p)
-        surges.z[:, index] = np.sign(recent - total * p) * np.sqrt(g.clip(0) / dispersion)
+        surges.z[:, index] = np.sqrt(g.clip(0) / dispersion)
     return surges
 
 
@@ -74,7 +76,8 @@ def _running(by_age: Floats | Bools) -> Floats:
     return np.concatenate([np.zeros((1, *by_age.shape[1:])), by_age.cumsum(0)])
 
 
-def _log_ratio(observed: Floats, expected: Floats) -> Floats:
+def _log_ratio(expected: Floats, excess: Floats) -> Floats:
+    observed = expected + excess
     ratio: Floats = observed * np.log(observed.clip(1e-9) / expected.clip(1e-9))
     return ratio
 

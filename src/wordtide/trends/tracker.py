@@ -8,9 +8,11 @@ from wordtide.counts.corpus import Corpus
 from wordtide.settings import Settings
 from wordtide.text.kinds import Kind
 from wordtide.trends.days import DAY_SECONDS
+from wordtide.trends.examples import newest_examples
 from wordtide.trends.history import Changes, History, Recorder
 from wordtide.trends.known import listed_phrases
-from wordtide.trends.lanes import Lanes
+from wordtide.trends.lanes import Applicant, Lanes
+from wordtide.trends.names import is_part_of_latin_name
 from wordtide.trends.past import MONTH_DAYS, PastReader
 from wordtide.trends.report import Report, Reporter
 from wordtide.trends.selection import (
@@ -51,7 +53,8 @@ class Tracker:
         expressions = {word.key: word for word in words if is_expression(word)}
         keys = {*lanes.members, *self._in_use(corpus, expressions, today)}
         self._found = self._assess(corpus, list(keys), expressions, today)
-        self.lanes = lanes.admit(applicants(self._found, expressions, lanes.members))
+        waiting = applicants(self._found, expressions, lanes.members)
+        self.lanes = lanes.admit(_without_pieces_of_latin_names(corpus, waiting))
         return changes
 
     def report(self, corpus: Corpus, words: Sequence[Word]) -> Report:
@@ -94,3 +97,9 @@ class Tracker:
         is_candidate = np.array([key in ranked for key in keys], bool)
         surges = measure_surges(past, known_days, was_rare)
         return Assessment.of(keys, is_candidate, known_days, past, surges)
+
+
+def _without_pieces_of_latin_names(corpus: Corpus, waiting: list[Applicant]) -> list[Applicant]:
+    examples = newest_examples(corpus, [a.key for a in waiting if a.key.isascii()])
+    pieces = {key for key, example in examples.items() if is_part_of_latin_name(example)}
+    return [applicant for applicant in waiting if applicant.key not in pieces]
