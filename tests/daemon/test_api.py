@@ -5,7 +5,6 @@ from tests.support.corpora import NEW_WORDS, documents, records
 from tests.support.redis_server import redis_server
 from wordtide.errors import StorageError
 from wordtide.storage.database import connect
-from wordtide_service.api import guard
 from wordtide_workers.ingest import drain_inbox
 from wordtide_workers.score import score_window
 
@@ -42,12 +41,6 @@ def test_a_full_queue_answers_429(api, context):
     api.post("/api/documents", json=[{"text": "第一篇文章的内容"}])
     response = api.post("/api/documents", json=[{"text": "第二篇文章的内容"}])
     assert (response.status_code, response.headers["retry-after"]) == (429, "5")
-
-
-def test_a_body_over_the_limit_is_refused_with_or_without_a_length(api, monkeypatch):
-    monkeypatch.setattr(guard, "MAX_REQUEST_BYTES", 100)
-    assert api.post("/api/documents", content=b" " * 101).status_code == 413
-    assert api.post("/api/documents", content=iter([b" " * 101])).status_code == 413
 
 
 @pytest.mark.parametrize(

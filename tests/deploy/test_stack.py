@@ -7,8 +7,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,18 +14,11 @@ import httpx
 import pytest
 import yaml
 
-from tests.faults.rig import feed_site
+from tests.faults.rig import feed_site, surge_until_yesterday
 from tests.support.corpora import records
 from tests.support.processes import environment, free_port, wait_for
-from tests.trends.streams import moment, steady, stories
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
-
-
-def surge_until_yesterday():
-    documents = steady(range(21)) + stories(20, 10, word="內卷") + stories(20, 10, word="淄博")
-    shift = timedelta((datetime.now(UTC) - moment(21, 0)).days)
-    return [replace(document, published=document.published + shift) for document in documents]
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import random
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -22,6 +23,7 @@ from redis import RedisError
 import wordtide
 from tests.support.corpora import documents, records, tables
 from tests.support.processes import Daemon, wait_for
+from tests.trends.streams import moment, steady, stories
 from wordtide.counts.batch import count_texts, gather_texts
 from wordtide.counts.window import Window
 from wordtide.errors import StorageError
@@ -64,6 +66,7 @@ class _Site(BaseHTTPRequestHandler):
                 self.wfile.write(body[len(body) // 2 :])
 
     def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
         self.send_error(500)
 
     def log_message(self, *_):
@@ -193,6 +196,12 @@ def _stored_keys(store):
     return all(parts) and [key for texts in parts for key in texts.keys.tolist()]
 
 
+def surge_until_yesterday():
+    documents = steady(range(21)) + stories(20, 10, word="內卷") + stories(20, 10, word="淄博")
+    shift = timedelta((datetime.now(UTC) - moment(21, 0)).days)
+    return [replace(document, published=document.published + shift) for document in documents]
+
+
 def eventually(condition):
     def attempt():
         with suppress(RedisError, StorageError, httpx.TransportError):
@@ -214,8 +223,10 @@ def feed_site():
 
 
 @contextmanager
-def running(folder, variables=(), **settings):
+def running(folder, variables=(), failing_webhook=False, **settings):
     with feed_site() as site:
+        if failing_webhook:
+            settings["webhooks"] = f"{site.url}/hook"
         (folder / "wordtide.toml").write_text(
             "".join(
                 f'[[feeds]]\nurl = "{site.url}/{name}"\nname = "{name}"\ninterval = "1s"\n'

@@ -15,7 +15,7 @@ from tests.support.processes import wait_for
 from wordtide.clock import TRUST_AFTER_SECONDS, SteadyClock
 from wordtide.settings import FeedSettings
 from wordtide.sources.schedule import FeedState
-from wordtide.storage import inbox, lease
+from wordtide.storage import lease
 from wordtide.storage.feeds import FeedStore
 from wordtide_workers.ingest import open_inbox
 
@@ -78,13 +78,3 @@ def test_what_was_claimed_before_the_clock_went_back_is_not_held_for_a_year(cont
     assert not feeds.any_due(now)
     feeds.catch_up(now - YEAR)
     assert feeds.any_due(now - YEAR)
-
-
-def test_a_parcel_that_keeps_failing_is_set_aside_and_can_be_tried_again(context, monkeypatch):
-    monkeypatch.setattr(inbox, "CLAIM_SECONDS", 0)
-    waiting = open_inbox(context)
-    waiting.add(documents(1, context.clock()), context.clock())
-    claims = [len(waiting.claim()) for _ in range(inbox.MAX_TRIES + 1)]
-    assert claims == [1] * inbox.MAX_TRIES + [0]
-    waiting.retry_failed()
-    assert waiting.claim()

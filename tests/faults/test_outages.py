@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 import redis
 
-from tests.faults.rig import LONG, eventually, running
+from tests.faults.rig import LONG, eventually, running, surge_until_yesterday
 from tests.support.corpora import records
 from tests.support.processes import PROGRAM, free_port
 from tests.support.redis_server import redis_server
@@ -43,11 +43,14 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rig(server, tmp_path_factory):
-    """Throughout, the export folder cannot be written."""
+    """Throughout, the export folder cannot be written and the webhook answers 500."""
     folder = tmp_path_factory.mktemp("outages")
     (folder / "a file").touch()
     settings = {"max_queued_characters": 20_000, "export_dir": folder / "a file" / "exports"}
-    with running(folder, redis_url=server.url, **settings) as rig:
+    with running(folder, failing_webhook=True, redis_url=server.url, **settings) as rig:
+        surge = surge_until_yesterday()
+        assert rig.daemon.post(records(surge)).is_success
+        rig.sent += surge
         rig.post(100)
         yield rig
 
@@ -91,7 +94,8 @@ def test_redis_goes_down_under_two_schedulers(rig, server):
     assert complaints.total() < 40
 
 
-def test_an_export_folder_that_fails_stops_no_proposal(rig):
+def test_an_export_folder_and_a_webhook_that_fail_stop_no_proposal(rig):
+    eventually(lambda: rig.metric("alert_failures_total"))
     rig.wait_until_working()
     assert rig.metric("export_failures_total") > 0
     assert rig.daemon.http.get("/api/proposals").json()["total"] > 0

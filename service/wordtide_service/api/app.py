@@ -25,6 +25,7 @@ from wordtide_service.api import (
     versions,
     words,
 )
+from wordtide_service.api.bodies import RETRY
 from wordtide_service.api.dependencies import Problem
 from wordtide_service.api.guard import Guard
 from wordtide_service.api.live import LiveWindow
@@ -44,7 +45,6 @@ ROUTERS = (
     system.router,
     dashboard.router,
 )
-_RETRY = {"Retry-After": "5"}
 
 
 def _problem(_: Request, error: Exception) -> JSONResponse:
@@ -53,11 +53,11 @@ def _problem(_: Request, error: Exception) -> JSONResponse:
             first = error.errors()[0]
             return JSONResponse({"detail": f"{first['loc'][-1]!s:.80}: {first['msg']}"}, 422)
         case RedisError():
-            return JSONResponse({"detail": "Redis is unavailable or full"}, 503, _RETRY)
+            return JSONResponse({"detail": "Redis is unavailable or full"}, 503, RETRY)
         case StorageError():
-            return JSONResponse({"detail": str(error)}, 503, _RETRY)
+            return JSONResponse({"detail": str(error)}, 503, RETRY)
         case BackpressureError():
-            return JSONResponse({"detail": str(error)}, 429, _RETRY)
+            return JSONResponse({"detail": str(error)}, 429, RETRY)
     return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
 
 

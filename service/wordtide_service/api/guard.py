@@ -1,5 +1,7 @@
 """Who may write, and how much. It wraps the whole application, so no route can forget it."""
 
+import asyncio
+from contextlib import closing
 from hmac import compare_digest
 from urllib.parse import urlsplit
 
@@ -8,10 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wordtide_service.api.bodies import DOCUMENT_LIMITS, LARGE_AT_ONCE, OTHER_LIMITS, Body
 from wordtide_service.listening import is_loopback
 
-MAX_REQUEST_BYTES = 64 * 2**20
-_TOO_LARGE = f"a request may hold {MAX_REQUEST_BYTES // 2**20} MiB; send it in parts"
 _SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 _BROWSER_RULES = {
     "content-security-policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
@@ -24,20 +25,12 @@ class Guard:
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
         self._token = token
+        self._turns = asyncio.Semaphore(LARGE_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        received = 0
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > MAX_REQUEST_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
-            return message
 
         async def send_with_rules(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -46,23 +39,28 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        app = self._refusal(scope["method"], Headers(scope=scope)) or self._app
-        await app(scope, receive_within_limit, send_with_rules)
+        headers = Headers(scope=scope)
+        limits = DOCUMENT_LIMITS if scope["path"].endswith("/api/documents") else OTHER_LIMITS
+        app = self._app
+        try:
+            self._authorise(scope["method"], headers)
+            limits.check(int(headers.get("content-length", 0)))
+        except HTTPException as error:
+            app = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+        with closing(Body(receive, limits, self._turns)) as body:
+            await app(scope, body, send_with_rules)
 
-    def _refusal(self, method: str, headers: Headers) -> JSONResponse | None:
+    def _authorise(self, method: str, headers: Headers) -> None:
         if not self._token:
             if not _is_from_this_site(headers):
                 detail = "without WORDTIDE_TOKEN, requests for or from another site are refused"
-                return JSONResponse({"detail": detail}, 403)
+                raise HTTPException(403, detail)
         elif method not in _SAFE_METHODS:
             scheme, _, token = headers.get("authorization", "").partition(" ")
             given = token.strip().encode("latin-1")
             if scheme.lower() != "bearer" or not compare_digest(given, self._token.encode()):
                 detail = "writes need the header Authorization: Bearer <WORDTIDE_TOKEN>"
-                return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
-        if int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
-            return JSONResponse({"detail": _TOO_LARGE}, 413)
-        return None
+                raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 
 def _is_from_this_site(headers: Headers) -> bool:

@@ -1,7 +1,7 @@
 """Commands that run until they are stopped."""
 
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from threading import Event
 
 import click
@@ -106,7 +106,8 @@ def run(settings: Settings, demo: bool) -> None:
         children = [*redis, *stack.enter_context(supervisor.parts(settings, commands, held))]
         supervisor.supervise(children, lambda: stopping.is_set() or is_listening(settings))
         if not stopping.is_set():
-            click.echo(f"Wordtide is running at {address_of(settings)} (Ctrl-C stops it)")
+            with suppress(OSError):  # Output may go to a full disk.
+                click.echo(f"Wordtide is running at {address_of(settings)} (Ctrl-C stops it)")
         supervisor.supervise(children, stopping.is_set)
 
 

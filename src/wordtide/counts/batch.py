@@ -18,6 +18,9 @@ from wordtide.text.sentences import SENTENCE_END, mark_sentences
 
 # Large enough that fixed costs vanish; small enough that its units are numbered in 16 bits.
 BATCH_CHARACTERS = 500_000
+# The caps on the queue and the window count text, so what is kept beside it needs its own.
+MAX_SOURCE_CHARACTERS = 300
+MAX_LINK_CHARACTERS = 4000
 
 # Text is cut a few whole sentences at a time: the strings are then numbered while still in cache.
 _PIECE = re.compile(r"(?s:.{1,2000})[^\n]*")
@@ -100,7 +103,7 @@ def in_batches(
 def gather_texts(documents: Sequence[Document], now: float) -> Texts:
     contents = [document.content for document in documents]
     source_ids: defaultdict[str, int] = defaultdict(count().__next__)
-    sources = np.array([source_ids[document.source] for document in documents], np.int32)
+    sources = np.array([source_ids[d.source[:MAX_SOURCE_CHARACTERS]] for d in documents], np.int32)
     times = np.array([time_of(document, now) for document in documents], np.int64)
     return Texts(
         utf16=SENTENCE_END.join([*contents, ""]).encode("utf-16-le", "replace"),
@@ -110,7 +113,7 @@ def gather_texts(documents: Sequence[Document], now: float) -> Texts:
         dated=np.array([document.published is not None for document in documents], bool),
         source_names=list(source_ids),
         sources=sources,
-        urls=[document.url for document in documents],
+        urls=[d.url if len(d.url) <= MAX_LINK_CHARACTERS else "" for d in documents],
     )
 
 

@@ -1,0 +1,49 @@
+"""One unbroken 5 MB line, or one character repeated, through each way in.
+
+Quadratic work on this much would take hours, so ending inside the timeout shows that there is none.
+`python -m benchmarks.speed` has the figures for ordinary text.
+"""
+
+import json
+import random
+import re
+
+import pytest
+
+from tests.support.corpora import NEW_WORDS, sentence
+from wordtide_workers.ingest import drain_inbox
+from wordtide_workers.score import score_window
+
+BYTES = 5_000_000
+pytestmark = pytest.mark.timeout(400)
+
+
+def unbroken():
+    chance = random.Random(1)
+    clauses = [re.sub(r"\W", "", sentence(chance)) for _ in range(3000)]
+    return "".join(chance.choices(clauses, k=BYTES // 30)).encode()[:BYTES].decode(errors="ignore")
+
+
+@pytest.fixture(scope="module", params=["unbroken", "哈", "a"])
+def text(request):
+    character = request.param
+    return unbroken() if character == "unbroken" else character * (BYTES // len(character.encode()))
+
+
+def test_discover(cli, tmp_path, text):
+    (tmp_path / "line.txt").write_text(text, "utf-8")
+    result = cli("discover", "line.txt", "--format", "jsonl", "--all")
+    assert result.exit_code == 0
+    words = {json.loads(line)["word"] for line in result.stdout.splitlines()}
+    assert (NEW_WORDS[0] in words) == (NEW_WORDS[0] in text)
+
+
+def test_ingest_and_the_api(cli, api, tmp_path, text):
+    (tmp_path / "line.txt").write_text(text, "utf-8")
+    assert cli("ingest", "line.txt").stdout.startswith("1 documents counted")
+    assert api.post("/api/documents", json=[{"text": text}]).json() == {"accepted": 1}
+    drain_inbox()
+    score_window()
+    assert api.get("/api/status").json()["characters"] == 2 * len(text)
+    for path in ("counts", "words"):
+        assert api.get(f"/api/{path}/{text[:4]}").is_success
