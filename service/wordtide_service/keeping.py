@@ -5,11 +5,16 @@ from collections.abc import Mapping, Sequence
 from wordtide.lexicon.editing import Author, Decision, decide, roll_back
 from wordtide.lexicon.model import Lexicon, Update
 from wordtide.lexicon.policy import Policy, Standing, standing
+from wordtide.storage.cycles import CycleStore
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.text.base import Entry
 from wordtide.text.folding import fold
 from wordtide.words import Category, Word
 from wordtide_workers.context import Context
+
+
+def cycle_store(context: Context) -> CycleStore:
+    return CycleStore(context.database)
 
 
 def lexicon_store(context: Context) -> LexiconStore:

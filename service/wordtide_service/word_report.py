@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery.explain import Explanation, explain
-from wordtide.lexicon.policy import Policy, Standing, standing
+from wordtide.lexicon.policy import Standing
 from wordtide.trends.timeline import Timeline
-from wordtide_service.api.live import cycle_store
-from wordtide_service.keeping import lexicon_store
+from wordtide_service.keeping import cycle_store, standing_of
 from wordtide_workers.context import Context
 from wordtide_workers.trends import word_timeline
 
@@ -22,7 +21,6 @@ def report_on(context: Context, corpus: Corpus, text: str) -> WordReport:
     store = context.shared(cycle_store)
     ranked = store.scored().words
     found = explain(corpus, text, ranked, store.cycle().min_count or context.settings.min_count)
-    lexicon, policy = context.shared(lexicon_store).lexicon(), Policy.of(context.settings)
-    stands = standing(lexicon, found.key, ranked.get(found.key), policy)
+    stands = standing_of(context, text, ranked)
     found.category = stands.category
     return WordReport(**vars(found), standing=stands, history=word_timeline(context, corpus, text))

@@ -12,8 +12,7 @@ from wordtide.lexicon.policy import Standing
 from wordtide.text.base import Entry
 from wordtide.words import Category
 from wordtide_service.api.dependencies import AppContext
-from wordtide_service.api.live import cycle_store
-from wordtide_service.keeping import decide_words, standing_of
+from wordtide_service.keeping import cycle_store, decide_words, standing_of
 from wordtide_workers.context import Context
 
 router = APIRouter(tags=["decisions"])

@@ -7,17 +7,13 @@ from redis import RedisError
 
 from wordtide.counts.corpus import Corpus
 from wordtide.errors import WordtideError
-from wordtide.storage.cycles import CycleStore
 from wordtide.storage.mirror import WindowMirror
+from wordtide_service.keeping import cycle_store
 from wordtide_workers.context import Context
 
 # Up to this size a request waits for the newest documents. Beyond it that would take too long,
 # so answers are as of the last scoring cycle or later.
 EXACT_CHARACTERS = 10_000_000
-
-
-def cycle_store(context: Context) -> CycleStore:
-    return CycleStore(context.database)
 
 
 class LiveWindow:

@@ -7,8 +7,7 @@ from wordtide.lexicon.policy import Policy
 from wordtide.lexicon.proposals import Proposal, StatusFilter, as_proposal, select_proposals
 from wordtide.words import Category, Language
 from wordtide_service.api.dependencies import AppContext, Limit, Offset, Page
-from wordtide_service.api.live import cycle_store
-from wordtide_service.keeping import lexicon_store
+from wordtide_service.keeping import cycle_store, lexicon_store
 
 router = APIRouter(tags=["words"])
 

@@ -14,6 +14,7 @@ from wordtide_service.cli.terminal import print_table
 TERMINAL_ROWS = 50
 top_option = click.option(
     "--top",
+    "--limit",
     type=click.IntRange(min=0),
     help=f"Only this many.  [default: all, but {TERMINAL_ROWS} in a table on a terminal]",
 )
