@@ -26,7 +26,8 @@ def page(name):
     return PAGES[ROOT / "docs" / f"{name}.md"]
 
 
-def blocks(language, texts=PAGES.values()):
+def blocks(language, texts=None):
+    texts = texts or PAGES.values()
     return [
         block for text in texts for block in re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
     ]
