@@ -105,7 +105,7 @@ class Rig:
 
     def decide(self):
         number = next(self._seeds)
-        word = "".join(chr(0x9E00 + number // 200**place % 200) for place in range(3))
+        word = "鸮" + "".join("甲乙丙丁戊己庚辛壬癸"[int(digit)] for digit in str(number))
         decision = ("accept", "reject")[number % 2]
         self._insist("PUT", f"/api/words/{word}/decision", {"decision": decision})
         self.decided[word] = "published" if decision == "accept" else "rejected"

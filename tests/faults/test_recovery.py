@@ -9,14 +9,19 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.corpora import documents
-from tests.support.processes import PROGRAM, environment, wait_for
+from tests.support.corpora import documents, tables
+from tests.support.processes import PROGRAM, Daemon, environment, wait_for
+from wordtide.counts.batch import gather_texts
+from wordtide.errors import StorageError
 from wordtide.storage import inbox
 from wordtide.storage.cycles import CycleStore
+from wordtide.storage.mirror import WindowMirror
 from wordtide_service.logs import QUIET_SECONDS, Repeats
 from wordtide_service.supervisor import Child, stop
-from wordtide_workers.ingest import open_inbox
+from wordtide_workers.ingest import ingest, open_inbox
 from wordtide_workers.runner import score_lease
+from wordtide_workers.scheduler import Scheduler
+from wordtide_workers.upkeep import maintain_window
 
 LOGGING = """
 import logging, threading, warnings, structlog
@@ -89,3 +94,20 @@ def test_a_parcel_that_keeps_failing_is_set_aside_and_can_be_tried_again(context
     assert claims == [1] * inbox.MAX_TRIES + [0]
     waiting.retry_failed()
     assert waiting.claim()
+
+
+def test_a_mistake_among_the_feeds_stops_the_start(tmp_path):
+    (tmp_path / "wordtide.toml").write_text('[[feeds]]\nurl = "not an address"\n')
+    result = Daemon(tmp_path).command("run", timeout=60)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+
+
+def test_a_release_that_cuts_text_differently_recounts_the_window(context, monkeypatch):
+    ingest(context, gather_texts(documents(20, context.clock()), context.clock()))
+    before = tables(WindowMirror(context.database).corpus())
+    monkeypatch.setattr("wordtide.text.base.CUT_RULES_VERSION", -1)
+    with pytest.raises(StorageError, match="versions of Wordtide"):
+        WindowMirror(context.database).corpus()
+    Scheduler(context)._follow_dictionaries()
+    maintain_window()
+    assert tables(WindowMirror(context.database).corpus()) == before

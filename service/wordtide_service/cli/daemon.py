@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from wordtide.errors import StorageError
 from wordtide.lexicon.reading import read_base
 from wordtide.settings import Settings
+from wordtide.sources.addresses import checked_feeds
 from wordtide.storage.database import connect
 from wordtide_service import supervisor
 from wordtide_service.cli.options import (
@@ -65,6 +66,12 @@ def _start(settings: Settings) -> Context:
     return Context(settings, database)
 
 
+def _check_sources(settings: Settings) -> None:
+    """A mistake stops the start. Once running, the scheduler only logs one and goes on."""
+    read_base(settings.dictionaries)
+    checked_feeds(settings.feeds)
+
+
 def _worker_commands(settings: Settings, queues: tuple[str, ...]) -> list[list[str]]:
     if "alerts" in queues and settings.webhooks:
         from wordtide_workers.webhooks import open_webhooks
@@ -97,7 +104,7 @@ def run(settings: Settings, demo: bool) -> None:
         held = stack.enter_context(locked(settings.data_dir / "parts.lock", ORPHAN_SECONDS, busy))
         with listen(settings) as probe:
             settings = replace(settings, port=probe.getsockname()[1])
-        read_base(settings.dictionaries)
+        _check_sources(settings)
         stopping = supervisor.stop_on_signals(Event())
         if settings.redis_url:
             _start(settings).database.redis.close()
@@ -154,7 +161,7 @@ def scheduler(settings: Settings) -> None:
     from wordtide_workers.scheduler import Scheduler
 
     if not supervisor.is_supervised():
-        read_base(settings.dictionaries)
+        _check_sources(settings)
     context = _start(settings)
     supervisor.stop_on_signals(context.stopping)
     Scheduler(context).run()
