@@ -82,11 +82,12 @@ groups:
         annotations:
           summary: Documents were set aside after repeated failures. See job_failed in the log.
 
+      # A failing webhook is tried only once an hour.
       - alert: WordtideDeliveryFailing
         expr: >-
-          increase(wordtide_export_failures_total[2h]) > 1
-          or increase(wordtide_alert_failures_total[2h]) > 1
-        for: 2h15m
+          increase(wordtide_export_failures_total[65m]) > 0
+          or increase(wordtide_alert_failures_total[65m]) > 0
+        for: 2h
         labels: {severity: warning}
         annotations:
           summary: The export folder or a webhook keeps failing. See export_failed and alert_failed.

@@ -1,4 +1,4 @@
-"""Schemathesis on the whole API. SCHEMA_EXAMPLES=300 gives the long form."""
+"""Schemathesis on the whole API. SCHEMA_EXAMPLES=200 gives the long form."""
 
 import os
 import subprocess
@@ -28,8 +28,8 @@ def test_no_request_gives_a_server_error_or_an_undocumented_answer(server, conte
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
     options = {
         "--seed": os.environ.get("FAULT_SEED", "1"),
-        "--max-examples": EXAMPLES or "10",
-        "--phases": "coverage,fuzzing" if EXAMPLES else "fuzzing",
+        "--max-examples": EXAMPLES or "5",
+        "--phases": "coverage,fuzzing",
         "--checks": ",".join(CHECKS),
         "--generation-database": "none",
         "--max-redirects": "0",
