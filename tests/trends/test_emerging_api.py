@@ -48,6 +48,12 @@ def test_lanes_and_filters(api, surging):
     assert "period" in api.get("/api/emerging", params={"period": "soon"}).json()["detail"]
 
 
+def test_a_bulk_load_shows_what_surged_last_week(api, live):
+    live.cycle(20, steady(range(21)) + stories(15, 12, word="天花板"))
+    live.cycle(20, stories(20, 5, hour=22))
+    assert "天花板" in listed(api)
+
+
 def test_decisions_show_at_once(api, surging):
     api.put("/api/words/天花板/decision", json={"decision": "reject"}).raise_for_status()
     api.put("/api/words/Vibe/decision", json={"category": "name"}).raise_for_status()

@@ -35,7 +35,7 @@ def series_name(source: str) -> str:
     return _DATE_IN_FILE_NAME.sub("*", source)
 
 
-def is_among(hashes: Hashes, ascending: Hashes) -> Bools:
+def is_among(hashes: Ints, ascending: Ints) -> Bools:
     if not len(ascending):
         return np.zeros(len(hashes), bool)
     found: Bools = ascending.take(ascending.searchsorted(hashes), mode="clip") == hashes

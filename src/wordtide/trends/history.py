@@ -23,7 +23,7 @@ from wordtide.words import Word
 # A row is one word in one source. A day of about 400,000 characters from five sources has this
 # many, and a year of such days takes about 80 MB in Redis.
 MAX_ROWS_PER_DAY = 50_000
-MAX_WATCHED = 100_000
+MAX_WATCHED = 200_000
 # `Watch.last` only orders evictions, so it is not worth a write every day.
 _LAST_STEP_DAYS = 30
 _ALWAYS = Watch(0, 0, False)
@@ -60,11 +60,14 @@ class History:
     def first_open_day(self) -> int:
         return max(self.closed, default=-1) + 1
 
-    def watch_of(self, key: str, base: BaseDictionary) -> Watch:
-        """For a unit, a known string or a watched phrase: since when it has been counted."""
-        if watch := self.watched.get(key):
-            return watch
-        return Watch(self.base_since, 0, False) if key in users_words(base) else _ALWAYS
+    def watches(self, keys: Sequence[str], base: BaseDictionary) -> list[Watch]:
+        """For units, known strings and watched phrases: since when each has been counted."""
+        watched, users, with_base = (
+            self.watched,
+            users_words(base),
+            Watch(self.base_since, 0, False),
+        )
+        return [watched.get(key) or (with_base if key in users else _ALWAYS) for key in keys]
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Which surging words are shown. The test says who may enter; a daily allowance says how many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Lane = Literal["words", "names"]
@@ -31,6 +31,8 @@ class Lanes:
     members: dict[str, Member] = field(default_factory=dict)
     allowance: dict[Lane, int] = field(default_factory=dict)
     """What each lane had for this day, before the day's entrants."""
+    previous_day: int = 0
+    """The last earlier day on which there was a cycle."""
 
     def on(self, day: int, first_day: int, per_day: int) -> "Lanes":
         """The lanes as that day began, when history goes back to `first_day`.
@@ -47,7 +49,7 @@ class Lanes:
             else:
                 earned = per_day * (day - first_day + 1)
             allowance[lane] = min(earned, per_day * SAVED_DAYS)
-        return Lanes(day, members, allowance)
+        return Lanes(day, members, allowance, self.day if self.day < day else self.previous_day)
 
     def admit(self, applicants: Sequence[Applicant]) -> "Lanes":
         members, room = dict(self.members), dict(self.allowance)
@@ -55,4 +57,4 @@ class Lanes:
             if room[applicant.lane] > 0:
                 room[applicant.lane] -= 1
                 members[applicant.key] = Member(applicant.lane, self.day)
-        return Lanes(self.day, members, self.allowance)
+        return replace(self, members=members)

@@ -7,7 +7,6 @@ clear rises with how familiar the word is: to the dictionary, and to this stream
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
 from math import log2, log10
 
 import numpy as np
@@ -22,7 +21,8 @@ from wordtide.words import Method, Word
 
 # Candidates that are not proposed are kept from this score up, for explanations and trends.
 KEPT_SCORE = 0.1
-MAX_FOLLOWED = 40_000
+# In one cycle. It is below `MAX_WATCHED`, so that no current candidate is ever evicted.
+MAX_FOLLOWED = 80_000
 # From this `score + term_score` up, a candidate is taken for an expression.
 LEAST_EXPRESSION = 0.4
 
@@ -69,7 +69,8 @@ def worth_following(words: Sequence[Word], method: Method) -> Sequence[Word]:
     if method != "ranker":
         words = [word for word in words if word.proposed]
     if len(words) > MAX_FOLLOWED:
-        return nlargest(MAX_FOLLOWED, words, lambda word: word.score + word.term_score)
+        best = np.argsort([-word.score - word.term_score for word in words], kind="stable")
+        return [words[at] for at in np.sort(best[:MAX_FOLLOWED]).tolist()]
     return words
 
 

@@ -48,9 +48,10 @@ class Sheet:
     def rows_of(self, words: Ints) -> tuple[Ints, Ints, Ints]:
         """For each row of any of the words: which of them, the source and the documents."""
         firsts = self.keys.searchsorted(words << SOURCE_BITS)
-        lengths = self.keys.searchsorted((words + 1) << SOURCE_BITS) - firsts
-        rows = ranges(firsts, lengths)
-        owners = np.arange(len(words)).repeat(lengths)
+        held = np.flatnonzero(firsts < len(self.keys))
+        held = held[self.keys[firsts[held]] >> SOURCE_BITS == words[held]]
+        lengths = self.keys.searchsorted((words[held] + 1) << SOURCE_BITS) - firsts[held]
+        rows, owners = ranges(firsts[held], lengths), held.repeat(lengths)
         return owners, self.keys[rows] & (MAX_SOURCES - 1), self.documents[rows]
 
     def with_rows(self, keys: Ints, documents: Ints) -> "Sheet":

@@ -49,7 +49,7 @@ def timeline(history: History, corpus: Corpus, key: str, zone: tzinfo) -> Timeli
     """`history` needs only this word's rows. `key` is folded."""
     base, times = corpus.base, corpus.documents.times
     is_counted = key in history.watched or base.knows(key) or len(base.cut(key)) == 1
-    since = history.watch_of(key, base).since if is_counted else np.inf
+    since = history.watches([key], base)[0].since if is_counted else np.inf
     totals: Counter[int] = Counter()
     for sheet in history.sheets:
         totals[sheet.day] += sum(source.documents for source in sheet.sources)

@@ -4,9 +4,11 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
+from wordtide.arrays import tally
 from wordtide.counts.corpus import Corpus
 from wordtide.settings import Settings
 from wordtide.text.kinds import Kind
+from wordtide.trends.cells import is_among
 from wordtide.trends.days import DAY_SECONDS
 from wordtide.trends.examples import newest_examples
 from wordtide.trends.history import Changes, History, Recorder
@@ -26,8 +28,9 @@ from wordtide.trends.sheets import SOURCE_BITS, from_hashes, word_ids
 from wordtide.trends.surge import measure_surges
 from wordtide.words import Word
 
-# A word applies for a lane only while it is being used.
-_FRESH_DAYS = 2
+# A word applies for a lane only if it was used since the last day with a cycle began: usually
+# yesterday, but after a first start or a bulk load, up to this many days ago.
+_LONGEST_LOOK_BACK_DAYS = 14
 
 
 class Tracker:
@@ -51,7 +54,8 @@ class Tracker:
         first_day = min((sheet.day for sheet in history.sheets), default=today)
         lanes = self.lanes.on(today, first_day, settings.emerging_per_day)
         expressions = {word.key: word for word in words if is_expression(word)}
-        keys = {*lanes.members, *self._in_use(corpus, expressions, today)}
+        since = max(min(lanes.previous_day, today - 1), today - _LONGEST_LOOK_BACK_DAYS)
+        keys = {*lanes.members, *self._in_use(corpus, expressions, since)}
         self._found = self._assess(corpus, list(keys), expressions, today)
         waiting = applicants(self._found, expressions, lanes.members)
         self.lanes = lanes.admit(_without_pieces_of_latin_names(corpus, waiting))
@@ -63,12 +67,12 @@ class Tracker:
         ranked = {word.key: word for word in words}
         return self._reporter.report(corpus, ranked, self.history.sheets, self.lanes, self._found)
 
-    def _in_use(self, corpus: Corpus, ranked: Container[str], today: int) -> list[str]:
-        """The candidates and known words of the last days."""
-        fresh = [s.keys for s in self.history.sheets if today - s.day < _FRESH_DAYS]
+    def _in_use(self, corpus: Corpus, ranked: Container[str], since: int) -> list[str]:
+        """The candidates and known words that occur from that day on."""
+        fresh = [sheet.keys for sheet in self.history.sheets if sheet.day >= since]
         if not fresh:
             return []
-        used = np.unique(np.concatenate(fresh) >> SOURCE_BITS)
+        used = tally(np.concatenate(fresh) >> SOURCE_BITS)[0]
         vocabulary = corpus.vocabulary
         # A window of a few days holds too little of a month to rule a word out.
         least = max(
@@ -76,9 +80,9 @@ class Tracker:
         )
         units = np.flatnonzero(corpus.unigrams >= least)
         units = units[(vocabulary.lengths[units] > 1) & (vocabulary.kinds[units] >= Kind.LATIN)]
-        units = units[np.isin(from_hashes(vocabulary.hashes[units]), used)]
+        units = units[is_among(from_hashes(vocabulary.hashes[units]), used)]
         index, listed = self._recorder.index, listed_phrases(corpus.base)
-        phrases = (index.keys[at] for at in np.flatnonzero(np.isin(index.words, used)).tolist())
+        phrases = (index.keys[at] for at in np.flatnonzero(is_among(index.words, used)).tolist())
         return [
             *(vocabulary.strings[unit] for unit in units.tolist()),
             *(key for key in phrases if key in ranked or key in listed),
@@ -90,7 +94,7 @@ class Tracker:
         words = word_ids(keys)
         order = words.argsort()
         keys = [keys[at] for at in order.tolist()]
-        watches = [self.history.watch_of(key, corpus.base) for key in keys]
+        watches = self.history.watches(keys, corpus.base)
         past = self._reader.read(self.history.sheets, today, words[order])
         known_days = today + 1 - np.array([watch.since for watch in watches], np.int64)
         was_rare = np.array([watch.was_rare for watch in watches], bool)
