@@ -5,15 +5,15 @@ clear rises with how familiar the word is: to the dictionary, and to this stream
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from math import log2, log10
+from math import log1p, log2, log10
 
 import numpy as np
 
 from wordtide.arrays import Bools, Ints
 from wordtide.trends.known import GRAMMAR_TAGS, frequency_and_tag
-from wordtide.trends.lanes import Applicant, Lane, Member
+from wordtide.trends.lanes import Applicant, Lane
 from wordtide.trends.names import is_name
 from wordtide.trends.past import MONTH_DAYS, Past
 from wordtide.trends.surge import Surges
@@ -37,6 +37,8 @@ _PER_DOUBLING = 0.7
 _GRAMMAR_BAR = 1.5
 # A word is a mere piece when one longer expression is in this share of its recent documents.
 _PIECE_SHARE = 0.75
+_KNOWN_WORD_SCORE = 0.25
+_LONGEST_WORD, _PER_EXTRA_CHARACTER = 5, 0.25
 
 
 @dataclass(frozen=True)
@@ -79,28 +81,34 @@ def is_expression(word: Word) -> bool:
 
 
 def applicants(
-    found: Assessment, ranked: Mapping[str, Word], members: Mapping[str, Member]
+    found: Assessment, ranked: Mapping[str, Word], members: Container[str]
 ) -> list[Applicant]:
-    """A member of the names lane may apply again if the ranker no longer takes it for a name."""
+    """The words that are in no lane and clear their bar."""
     rows = np.flatnonzero(found.passes).tolist()
     wholes = _wholes(found, ranked, rows)
     busiest = found.past.periods[:, MONTH_DAYS:].max(1, initial=0)
     chosen = []
     for row in rows:
         key, span = found.keys[row], found.spans[row]
-        frequency, tag = frequency_and_tag(key)
-        lane: Lane = "names" if is_name(key, ranked.get(key)) else "words"
-        if key in members and (lane == "names" or members[key].lane == "words"):
-            continue
         documents = found.surges.documents[:, span]
-        if any(documents[whole] >= _PIECE_SHARE * documents[row] for whole in wholes[key]):
+        if key in members or any(
+            documents[at] >= _PIECE_SHARE * documents[row] for at in wholes[key]
+        ):
             continue
+        word, (frequency, tag) = ranked.get(key), frequency_and_tag(key)
         bar = MIN_Z + _GRAMMAR_BAR * (tag in GRAMMAR_TAGS)
         bar += log10(1 + frequency / _FAMILIAR_FREQUENCY)
         bar += _PER_DOUBLING * log2(1 + busiest[row] / _FAMILIAR_MONTH)
         if (z := float(found.surges.z[row, span])) >= bar:
-            chosen.append(Applicant(key, lane, z - bar))
+            lane: Lane = "names" if is_name(key, word) else "words"
+            chosen.append(Applicant(key, lane, _priority(key, word, z - bar)))
     return chosen
+
+
+def _priority(key: str, word: Word | None, margin: float) -> float:
+    """By margin alone, a busy stream's lane would be the longest phrases of its biggest story."""
+    is_whole = word.score if word else _KNOWN_WORD_SCORE
+    return log1p(margin) + is_whole - _PER_EXTRA_CHARACTER * max(len(key) - _LONGEST_WORD, 0)
 
 
 def _wholes(
