@@ -1,35 +1,21 @@
 """Fits the sieve, the judges and the arbiters to the labels, met in corpora of every size."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from training.fitting import Recipe, fit
+from training.labels import Label
 from training.tables import save
-from wordtide.discovery.candidates import spell
+from wordtide.discovery.candidates import Candidates, spell
 from wordtide.discovery.network import Network, matrix
-from wordtide.discovery.ranker import KINDS, MEMBERS, Inquiry, Model, contest
+from wordtide.discovery.ranker import MEMBERS, VERDICTS, Inquiry, Model, contest
 
-LABELS = Path(__file__).with_name("labels.tsv")
-# The share of each of junk, word and term. Segmentation standards disagree on the ambiguous.
-_VERDICTS = {
-    "junk": (1, 0, 0),
-    "ambiguous": (0.65, 0.35, 0),
-    "term": (0, 0.05, 0.95),
-    **dict.fromkeys(KINDS, (0, 1, 0)),
-    "derived": (0, 0.72, 0.28),
-}
 SIEVE = Recipe((32,), steps=2000, decay=1, input_dropout=0.15, dropout=0.1)
-JUDGE = Recipe((64,), steps=1500, decay=1.5, input_dropout=0.4, dropout=0.3)
-ARBITER = JUDGE
-
-
-def read_labels() -> dict[str, str]:
-    return dict(line.split("\t") for line in LABELS.read_text("utf-8").splitlines())
+JUDGE = Recipe((96, 32), steps=2200, decay=1.2, input_dropout=0.3, dropout=0.25)
 
 
 def folds(keys: Sequence[str]) -> np.ndarray:
@@ -45,72 +31,64 @@ def held_out(members: Sequence[Network], keys: Sequence[str], evidence: np.ndarr
 
 @dataclass(frozen=True)
 class Examples:
-    """A labelled word has one row for each corpus in which it is a candidate."""
+    """A string has one row for each corpus in which it is a candidate."""
 
     keys: list[str]
-    labels: list[str]
     evidence: np.ndarray
-    corpora: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
 
     @classmethod
-    def gather(
-        cls,
-        parts: Sequence[Sequence[str]],
-        evidence: Callable[[int, np.ndarray], np.ndarray],
-        labels: dict[str, str],
+    def of(
+        cls, parts: Iterable[tuple[Sequence[str], np.ndarray]], labels: dict[str, Label]
     ) -> "Examples":
-        """`evidence` is given the number of a corpus and the places of its labelled keys."""
-        chosen = [np.flatnonzero([key in labels for key in keys]) for keys in parts]
-        keys = [part[at] for part, places in zip(parts, chosen, strict=True) for at in places]
-        rows = [evidence(number, places) for number, places in enumerate(chosen) if len(places)]
-        corpora = np.repeat(np.arange(len(parts)), [len(places) for places in chosen])
-        return cls(keys, [labels[key] for key in keys], np.concatenate(rows), corpora)
+        """From each corpus's candidates and their evidence."""
+        keys, rows = [], []
+        for part, evidence in parts:
+            places = np.flatnonzero([key in labels for key in part])
+            keys += [part[at] for at in places]
+            rows.append(evidence[places])
+        # A word met in many corpora is still one word, so it counts for little more.
+        met = Counter(keys)
+        weights = np.array([met[key] ** -0.6 for key in keys])
+        return cls(keys, np.concatenate(rows), np.array([labels[k].target for k in keys]), weights)
 
-    @property
-    def weights(self) -> np.ndarray:
-        """A word met in many corpora is still one word, so it counts for little more."""
-        rows = Counter(self.keys)
-        return np.array([rows[key] ** -0.75 for key in self.keys])
+    def fit(self, recipe: Recipe, member: int | None = None) -> Network:
+        heads = [self.targets[:, : len(VERDICTS)], 0.4 * self.targets[:, len(VERDICTS) :]]
+        if member is None:
+            return fit(self.evidence, heads[:1], self.weights, recipe, seed=0)
+        return fit(
+            self.evidence, heads, self.weights * (folds(self.keys) != member), recipe, member
+        )
 
-    @property
-    def targets(self) -> list[np.ndarray]:
-        kinds = np.array(self.labels)[:, None] == np.array(KINDS)
-        return [np.array([_VERDICTS[label] for label in self.labels], np.float32), 0.4 * kinds]
-
-    def fit_members(self, recipe: Recipe) -> list[Network]:
-        fold, weights, targets = folds(self.keys), self.weights, self.targets
-        return [
-            fit(self.evidence, targets, weights * (fold != member), recipe, seed=member)
-            for member in range(MEMBERS)
-        ]
+    def fit_members(self, recipe: Recipe = JUDGE) -> list[Network]:
+        return [self.fit(recipe, member) for member in range(MEMBERS)]
 
 
-def fit_sieve(inquiries: Sequence[Inquiry], labels: dict[str, str]) -> Network:
-    examples = Examples.gather(
-        [spell(q.corpus, q.grams, q.rows) for q in inquiries],
-        lambda number, places: inquiries[number].cohesion.evidence(inquiries[number].rows[places]),
-        labels,
-    )
-    return fit(examples.evidence, examples.targets[:1], examples.weights, SIEVE, seed=0)
+@dataclass(frozen=True)
+class Sifted:
+    candidates: Candidates
+    evidence: np.ndarray
+
+    @classmethod
+    def of(cls, inquiry: Inquiry, sieve: Network) -> "Sifted":
+        candidates = inquiry.sift(sieve)
+        return cls(candidates, np.concatenate([chunk for chunk, _ in inquiry.evidence(candidates)]))
+
+    def with_rivals(self, judges: Sequence[Network]) -> tuple[list[str], np.ndarray]:
+        keys = self.candidates.keys
+        rivals = contest(self.candidates, held_out(judges, keys, self.evidence))
+        return keys, matrix(self.evidence, rivals)
 
 
-def fit_model(inquiries: Sequence[Inquiry], labels: dict[str, str]) -> tuple[Model, Examples]:
+def fit_model(inquiries: Sequence[Inquiry], labels: dict[str, Label]) -> tuple[Model, Examples]:
     """The model, and the examples that its arbiters learnt from."""
-    sieve = fit_sieve(inquiries, labels)
-    sifted = [inquiry.sift(sieve) for inquiry in inquiries]
-    keys = [candidates.keys for candidates in sifted]
-    evidence = [
-        np.concatenate([chunk for chunk, _ in q.evidence(c)])
-        for q, c in zip(inquiries, sifted, strict=True)
-    ]
-    judges = Examples.gather(keys, lambda n, at: evidence[n][at], labels).fit_members(JUDGE)
-
-    def with_rivals(number: int, places: np.ndarray) -> np.ndarray:
-        rivals = contest(sifted[number], held_out(judges, keys[number], evidence[number]))
-        return matrix(evidence[number][places], rivals[places])
-
-    examples = Examples.gather(keys, with_rivals, labels)
-    return Model(sieve, judges, examples.fit_members(ARBITER)), examples
+    every = ((spell(q.corpus, q.grams, q.rows), q.cohesion.evidence(q.rows)) for q in inquiries)
+    sieve = Examples.of(every, labels).fit(SIEVE)
+    sifted = [s for inquiry in inquiries if len((s := Sifted.of(inquiry, sieve)).candidates)]
+    judges = Examples.of(((s.candidates.keys, s.evidence) for s in sifted), labels).fit_members()
+    examples = Examples.of((s.with_rivals(judges) for s in sifted), labels)
+    return Model(sieve, judges, examples.fit_members()), examples
 
 
 def save_model(model: Model) -> None:

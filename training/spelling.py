@@ -22,7 +22,9 @@ from wordtide.text.kinds import Kind, measure
 
 _DIMENSIONS = 40
 _LONGEST = 7
-_RECIPE = Recipe((192, 32), steps=9000, batch=512, decay=0.05, input_dropout=0.1, dropout=0.05)
+# A run with one of these is easily told from a word, so the others are shown more often.
+_COMMONEST = frozenset("的了在是和与也都就有不我你他她这那个为对及等将并从把被已还又很会要说")
+_RECIPE = Recipe((192, 32), steps=24_000, batch=512, decay=0.05, input_dropout=0.1, dropout=0.05)
 
 
 def build_speller(corpora: Sequence[Corpus]) -> None:
@@ -42,6 +44,7 @@ def build_speller(corpora: Sequence[Corpus]) -> None:
     kinds, lengths = measure(keys)
     is_word = np.arange(len(keys)) < positives
     weights = np.append(weights, 1 / (lengths[positives:] - 1) ** 1.5) * (kinds == Kind.HAN)
+    weights[~is_word] *= [1 if _COMMONEST.intersection(key) else 3 for key in keys[positives:]]
     weights[~is_word] *= 1.5 * weights[is_word].sum() / weights[~is_word].sum()
 
     vocabulary = Vocabulary(sorted({unit for edges in examples.values() for unit in edges}))

@@ -2,7 +2,8 @@
 
 import gzip
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -10,12 +11,14 @@ import numpy as np
 
 from wordtide.counts.building import build_corpus
 from wordtide.counts.corpus import Corpus
+from wordtide.discovery.candidates import search
 from wordtide.documents import Document
 from wordtide.text.base import BaseDictionary
 
 STREAMS = ("cna_news", "cctv_news", "v2ex_forum", "weibo_titles", "lihkg_forum")
 # Characters in a slice, and how many slices of that size each stream gives.
 _SLICES = {20_000: 12, 50_000: 12, 120_000: 10, 300_000: 6, 1_000_000: 3, 3_000_000: 1}
+_SENTENCE = re.compile(r"[^。！？\n]+")
 _BASE = BaseDictionary()
 
 
@@ -56,3 +59,22 @@ def _by_topic(texts: list[str]) -> list[str]:
     rarity = np.log(len(texts) / holds.sum(axis=1)) ** 2
     likeness = rarity @ holds / np.sqrt([len(text) + 200 for text in texts])
     return [texts[index] for index in np.argsort(-likeness, kind="stable")]
+
+
+def excerpts(data: Path, name: str, words: Collection[str], number: int) -> Iterator[Corpus]:
+    """Tiny corpora that each hold a few uses of some words, as a first trial or a quiet feed does.
+
+    They also show the model words that are common in a stream while they are still rare.
+    """
+    random = np.random.default_rng(STREAMS.index(name))
+    sentences = _SENTENCE.findall("\n".join(read_stream(data, name)))
+    corpus = corpus_of(sentences)
+    found = search(corpus, sorted(words))
+    present = np.flatnonzero(found.counts >= 5)
+    for _ in range(number):
+        chosen = random.integers(len(sentences), size=int(3000 ** random.random())).tolist()
+        for word in random.choice(present, int(150 ** random.random())):
+            uses = min(5 + int(random.exponential(3)), found.counts[word])
+            first = found.starts[word] + random.integers(found.counts[word] - uses + 1)
+            chosen += corpus.documents_at(found.positions[first : first + uses]).tolist()
+        yield corpus_of([sentences[index] for index in chosen])

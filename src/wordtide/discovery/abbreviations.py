@@ -1,17 +1,18 @@
-"""Finds what an abbreviation stands for: a phrase with one of its characters in each unit.
+"""Finds what an abbreviation stands for: a phrase whose units its characters are drawn from.
 
-Phrases come from three places, so that the search stays small whatever the corpus: the frequent
-n-grams, whatever follows a rare unit, and the words before a bracket that holds the abbreviation.
+Phrases come from three places, so that the search stays small whatever the corpus. Most trusted
+first: the words before a bracket that holds the abbreviation, the frequent expressions, and
+whatever follows a rare unit.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from wordtide.arrays import Bools, Ints, ranges
 from wordtide.counts.corpus import Corpus
-from wordtide.discovery.candidates import Candidates, search
+from wordtide.discovery.candidates import Candidates, Strings, search
 from wordtide.discovery.ngrams import Ngrams, positions_of
 from wordtide.discovery.tables import FUNCTION_TAGS, Tag
 from wordtide.discovery.units import Units
@@ -21,131 +22,165 @@ from wordtide.text.kinds import Kind
 
 _LONGEST_ABBREVIATION = 6
 _PHRASE_UNITS = 6
-_RARE_OCCURRENCES = 15_000
-_CONJUNCTIONS = "和与及暨"
-_INTRODUCTIONS = ("(", "简称", "下称", "以下", ",", "“", "”", "「", "」", "为", ":")
-# How many plain occurrences a phrase is worth when the text itself gives it as the full form.
-_DEFINED = 1_000_000
+_RARE_OCCURRENCES = 10_000
+_LEAST_SHARED_DOCUMENTS = 0.15
+_CONJUNCTIONS = ("和", "与", "及", "暨")
+_DEFINING = ("(", "简称", "下称")
+_BETWEEN = (*_DEFINING, "以下", "为", ",", ":", "“", "”", "「", "」")
+
+_Phrase = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Phrase:
-    units: list[str]
-    position: int
-    weight: int
-    whole: bool
-    """Whether a full form must take all of it, and not just its beginning."""
+def find_full_forms(
+    candidates: Candidates, which: Ints, expressions: Ints, units: Units
+) -> dict[int, str]:
+    """By place among the candidates, as spelt in the text.
 
-
-def find_full_forms(candidates: Candidates, which: Ints, units: Units) -> dict[int, str]:
-    """By place among the candidates, as spelt in the text."""
-    keys = {at: candidates.keys[at] for at in which.tolist()}
-    keys = {at: k for at, k in keys.items() if len(k) <= _LONGEST_ABBREVIATION and min(k) > "·"}
+    `expressions` are the rows of the n-grams that are complete words or terms.
+    """
+    keys = {
+        at: key
+        for at in which.tolist()
+        if len(key := candidates.keys[at]) <= _LONGEST_ABBREVIATION and min(key) >= "\u3400"
+    }
     if not keys:
         return {}
     corpus = candidates.corpus
     content = (units.kinds == Kind.HAN) & ~np.isin(units.tags, (*FUNCTION_TAGS, Tag.MEASURE))
-    opens = content & np.isin(units.first_codes, to_codes("".join(k[0] for k in keys.values())))
-    content |= (units.lengths == 1) & np.isin(units.first_codes, to_codes(_CONJUNCTIONS))
-    by_initial: defaultdict[str, list[tuple[str, _Phrase]]] = defaultdict(list)
-    for phrase in _frequent(corpus, candidates.grams, opens, content) + _rare(
-        corpus, opens, content
-    ):
-        by_initial[phrase.units[0][0]].append(("".join(phrase.units), phrase))
+    content |= _among(corpus, _CONJUNCTIONS)
 
-    definitions = _definitions(candidates, np.array(list(keys)), content)
+    def opening(shortest: int) -> Bools:
+        initials = "".join(key[0] for key in keys.values() if len(key) >= shortest)
+        return (units.lengths > 1) & np.isin(units.first_codes, to_codes(initials))
+
+    defined = _definitions(candidates, np.array(list(keys)), content)
+    frequent = _Index(_frequent(corpus, candidates.grams, expressions, opening(2), content))
+    # Two characters are found in a rare phrase by chance too often.
+    rare = _Index(_rare(corpus, opening(3), content))
     forms = {}
     for at, key in keys.items():
-        second, last = key[1], key[-1]
-        phrases = [p for text, p in by_initial[key[0]] if second in text and last in text]
-        if form := _commonest_fit(key, phrases + definitions[at]):
+        skips = int(len(key) > 2)
+        form = (
+            _commonest({p: n for p, n in defined[at].items() if _span(key, p, _PHRASE_UNITS)})
+            or _commonest({p: n for p, n in frequent.near(key) if _is_whole(key, p, skips)})
+            or _commonest(_beginnings(key, rare) if skips else {})
+        )
+        if form:
             forms[at] = form
+    if not forms:
+        return {}
     found = search(corpus, list(forms.values()))
-    return {at: seen[0] for at, seen in zip(forms, find_spellings(found), strict=True) if seen}
+    return {
+        at: spellings[0]
+        for (place, at), spellings in zip(enumerate(forms), find_spellings(found), strict=True)
+        if spellings and (len(keys[at]) > 2 or _used_together(candidates, at, found, place))
+    }
 
 
-def _phrases(
-    corpus: Corpus, starts: Ints, sizes: Ints, weights: Ints, content: Bools, whole: bool
-) -> list[_Phrase]:
-    """Each is cut short at the first unit that no full form holds, or dropped if `whole`."""
+def _used_together(short: Strings, at: int, full: Strings, place: int) -> bool:
+    """Two characters fit many phrases, but the right one turns up in the same documents."""
+    one, other = (
+        set(s.corpus.documents_at(s.positions[s.starts[n] :][: s.counts[n]]).tolist())
+        for s, n in ((short, at), (full, place))
+    )
+    return len(one & other) >= _LEAST_SHARED_DOCUMENTS * len(one)
+
+
+class _Index:
+    def __init__(self, phrases: Counter[_Phrase]) -> None:
+        self._by_initial: defaultdict[str, list[tuple[str, _Phrase, int]]] = defaultdict(list)
+        for phrase, count in phrases.items():
+            self._by_initial[phrase[0][0]].append(("".join(phrase), phrase, count))
+
+    def near(self, key: str) -> list[tuple[_Phrase, int]]:
+        """The few phrases that are worth matching in full."""
+        second, last, phrases = key[1], key[-1], self._by_initial[key[0]]
+        return [(p, count) for text, p, count in phrases if second in text and last in text]
+
+
+def _span(key: str, phrase: _Phrase, skips: int) -> int:
+    """How many units it takes to give the key's characters in order, or 0 if they do not."""
+    rest = key
+    for size, unit in enumerate(phrase, start=1):
+        before = len(rest)
+        for character in unit:
+            rest = rest.removeprefix(character)
+        if not rest:
+            form = "".join(phrase[:size])
+            return size if len(form) >= len(key) + 2 and key not in form else 0
+        if len(rest) == before:
+            skips -= unit not in _CONJUNCTIONS
+            if size == 1 or skips < 0:
+                break
+    return 0
+
+
+def _is_whole(key: str, phrase: _Phrase, skips: int) -> bool:
+    return _span(key, phrase, skips) == len(phrase) and key[-1] in (phrase[-1][0], phrase[-1][-1])
+
+
+def _beginnings(key: str, rare: _Index) -> Counter[_Phrase]:
+    """A rare phrase has no known end, so it must end as the key does, in a word of its own."""
+    found: Counter[_Phrase] = Counter()
+    for phrase, count in rare.near(key):
+        form = phrase[: _span(key, phrase, 1)]
+        if form and len(form[-1]) > 1 and form[-1][-1] == key[-1]:
+            found[form] += count
+    return found
+
+
+def _commonest(phrases: dict[_Phrase, int]) -> str:
+    return "".join(min(phrases, key=lambda phrase: (-phrases[phrase], phrase), default=()))
+
+
+def _among(corpus: Corpus, strings: Sequence[str]) -> Bools:
+    return np.isin(np.arange(len(corpus.vocabulary)), corpus.vocabulary.find(strings))
+
+
+def _read(corpus: Corpus, starts: Ints, sizes: Ints | int, content: Bools) -> Iterator[_Phrase]:
+    """Each is cut short at the first unit that no full form holds."""
     window = corpus.units.take(starts[:, None] + np.arange(_PHRASE_UNITS), mode="clip")
     usable = np.minimum(np.logical_and.accumulate(content[window], axis=1).sum(axis=1), sizes)
-    kept = (usable == sizes) if whole else (usable > 0)
-    strings = corpus.vocabulary.strings
-    columns = (column[kept].tolist() for column in (window, usable, starts, weights))
-    return [
-        _Phrase([strings[unit] for unit in row[:size]], start, weight, whole)
-        for row, size, start, weight in zip(*columns, strict=True)
-    ]
+    string = corpus.vocabulary.strings.__getitem__
+    for row, size in zip(window.tolist(), usable.tolist(), strict=True):
+        yield tuple(map(string, row[:size]))
 
 
-def _frequent(corpus: Corpus, grams: Ngrams, opens: Bools, content: Bools) -> list[_Phrase]:
-    rows = np.flatnonzero(opens[corpus.units[grams.positions]] & (grams.lengths > 3))
-    starts, sizes, counts = grams.positions[rows], grams.sizes[rows], grams.counts[rows]
-    return _phrases(corpus, starts, sizes, counts, content, whole=True)
+def _frequent(
+    corpus: Corpus, grams: Ngrams, expressions: Ints, opens: Bools, content: Bools
+) -> Counter[_Phrase]:
+    rows = np.append(expressions, np.flatnonzero(grams.sizes == 1))
+    rows = rows[opens[corpus.units[grams.positions[rows]]] & (grams.lengths[rows] > 3)]
+    phrases = _read(corpus, grams.positions[rows], grams.sizes[rows], content)
+    listed = zip(phrases, grams.sizes[rows].tolist(), grams.counts[rows].tolist(), strict=True)
+    return Counter({phrase: count for phrase, size, count in listed if len(phrase) == size})
 
 
-def _rare(corpus: Corpus, opens: Bools, content: Bools) -> list[_Phrase]:
+def _rare(corpus: Corpus, opens: Bools, content: Bools) -> Counter[_Phrase]:
     """What follows the rarest opening units. In a small corpus, that is all of them."""
-    counts = corpus.unigrams * opens[: len(corpus.unigrams)]
+    counts = corpus.unigrams * (opens & content)[: len(corpus.unigrams)]
     ascending = np.sort(counts)
     too_many = ascending[np.cumsum(ascending) > _RARE_OCCURRENCES]
-    rare = (counts > 0) & (counts < too_many.min(initial=corpus.total + 1))
-    starts = positions_of(corpus, rare)
-    sizes = np.full(len(starts), _PHRASE_UNITS)
-    return _phrases(corpus, starts, sizes, np.ones_like(starts), content, whole=False)
+    starts = positions_of(corpus, (counts > 0) & (counts < too_many.min(initial=corpus.total + 1)))
+    return Counter(_read(corpus, starts, _PHRASE_UNITS, content))
 
 
 def _definitions(
     candidates: Candidates, which: Ints, content: Bools
-) -> defaultdict[int, list[_Phrase]]:
-    """The phrases that end just before such as （消基會） or ，簡稱消基會."""
+) -> defaultdict[int, Counter[_Phrase]]:
+    """For each candidate, the phrases that end just before such as （消基會） or ，簡稱消基會."""
     corpus, counts = candidates.corpus, candidates.counts[which]
-    ids = corpus.vocabulary.find(_INTRODUCTIONS)
+    between, defining = _among(corpus, _BETWEEN), _among(corpus, _DEFINING)
     ends = candidates.positions[ranges(candidates.starts[which], counts)].astype(np.int64)
-    owners, defined = np.repeat(which, counts), np.zeros(len(ends), bool)
-    after = np.flatnonzero(np.isin(corpus.units[ends - 1], ids))
-    while len(after):
-        ends[after] -= 1
-        defined[after] |= np.isin(corpus.units[ends[after]], ids[:3])
-        after = after[np.isin(corpus.units[ends[after] - 1], ids)]
-    found: defaultdict[int, list[_Phrase]] = defaultdict(list)
-    owner_at = dict(zip(ends[defined].tolist(), owners[defined].tolist(), strict=True))
-    ends = np.repeat(ends[defined], _PHRASE_UNITS)
-    sizes = np.arange(len(ends)) % _PHRASE_UNITS + 1
-    starts = np.maximum(ends - sizes, 0)
-    for phrase in _phrases(
-        corpus, starts, sizes, np.full(len(ends), _DEFINED), content, whole=True
-    ):
-        found[owner_at[phrase.position + len(phrase.units)]].append(phrase)
+    defined, moving = np.zeros(len(ends), bool), np.arange(len(ends))
+    while len(moving := moving[between[corpus.units[ends[moving] - 1]]]):
+        ends[moving] -= 1
+        defined[moving] |= defining[corpus.units[ends[moving]]]
+    owners, ends = np.repeat(which, counts)[defined].tolist(), ends[defined]
+    found: defaultdict[int, Counter[_Phrase]] = defaultdict(Counter)
+    for size in range(1, _PHRASE_UNITS + 1):
+        phrases = _read(corpus, np.maximum(ends - size, 0), size, content)
+        for owner, phrase in zip(owners, phrases, strict=True):
+            if len(phrase) == size:
+                found[owner][phrase] += 1
     return found
-
-
-def _commonest_fit(key: str, phrases: list[_Phrase]) -> str | None:
-    weights: Counter[str] = Counter()
-    for phrase in phrases:
-        if (len(key) > 2 or phrase.whole) and (form := _fit(key, phrase)):
-            weights[form] += phrase.weight
-    return min(weights, key=lambda form: (-weights[form], form), default=None)
-
-
-def _fit(key: str, phrase: _Phrase) -> str | None:
-    """The units that the key's characters are drawn from, in order."""
-    defined = phrase.weight == _DEFINED
-    skips = 3 if defined else int(len(key) > 2)
-    rest = key
-    for size, unit in enumerate(phrase.units, start=1):
-        before = len(rest)
-        for character in unit:
-            rest = rest.removeprefix(character)
-        if len(rest) == before:
-            skips -= unit not in _CONJUNCTIONS or len(key) == 2
-            if size == 1 or skips < 0:
-                return None
-        elif not rest:
-            form = "".join(phrase.units if defined else phrase.units[:size])
-            complete = defined or not phrase.whole or size == len(phrase.units)
-            ends_alike = defined or key[-1] in (unit[0], unit[-1])
-            fits = complete and ends_alike and len(form) >= len(key) + 2 and key not in form
-            return form if fits else None
-    return None

@@ -62,6 +62,7 @@ class Cohesion:
         weakest = weakest_joints(grams, rows, self._total)
         prefixes, suffixes = grams.prefixes[rows], grams.suffixes[rows]
         firsts, lasts = grams.firsts[rows], grams.lasts[rows]
+        stuck = np.maximum(grams.left.commonest_single[rows], grams.right.commonest_single[rows])
         joints = np.maximum(sizes - 1, 1)
         return matrix(
             [own, self._total_bits + 0 * own, sizes == 1, sizes == 2, sizes == 3, sizes],
@@ -73,6 +74,7 @@ class Cohesion:
             [grams.right.entropy[prefixes], grams.left.entropy[suffixes]],
             [np.minimum(grams.left.entropy[rows], grams.right.entropy[rows])],
             [np.arcsinh(np.minimum(strength, 50)) for strength in strengths(grams, rows)],
+            [(stuck / grams.counts[rows]) ** 2],
             self._freedom(grams.left, rows, firsts),
             self._freedom(grams.right, rows, lasts),
             sums[:, 2:],
@@ -82,13 +84,16 @@ class Cohesion:
 
     def _freedom(self, side: Side, rows: Ints, edges: Ints) -> list[Floats]:
         counts, entropy = self._grams.counts[rows], side.entropy[rows]
-        commonest = side.commonest[rows]
+        commonest, single = side.commonest[rows], side.commonest_single[rows]
         return [
             entropy,
             entropy / np.maximum(self._bits[rows], 1),
             side.boundaries[rows] / counts,
             commonest / counts,
             np.log2(counts - commonest + 1),
+            single / counts,
+            (single / counts) ** 3,
+            np.log2(counts - single + 1),
             np.log2(side.distinct[rows] + 1),
             # Whether the unit at this edge is as often at a boundary in its other uses.
             (side.boundaries[edges] - side.boundaries[rows] + 0.2)

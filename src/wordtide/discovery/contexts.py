@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wordtide.arrays import Floats, Ints, run_starts
+from wordtide.arrays import Floats, Hashes, Ints, run_starts
 from wordtide.discovery.candidates import Candidates
 from wordtide.discovery.network import matrix
-from wordtide.discovery.tables import LIFT_PER_BIT, NEUTRAL_LIFT, Tag, tables
+from wordtide.discovery.tables import FUNCTION_TAGS, LIFT_PER_BIT, NEUTRAL_LIFT, Tag, tables
 from wordtide.discovery.units import Units
 from wordtide.text.folding import to_codes
 from wordtide.text.kinds import Kind
@@ -38,6 +38,7 @@ class Contexts:
             *(units.kinds == kind for kind in (Kind.DOT, Kind.NUMBER, Kind.LATIN, Kind.OTHER)),
             *(np.isin(units.tags, tags) for tags in _TAG_GROUPS),
             single,
+            np.isin(units.tags, FUNCTION_TAGS),
         ]
         habits = known.character_habits[known.characters(units.first_codes), _HABITS]
         bound = single * (1 - habits[:, 0])
@@ -45,12 +46,12 @@ class Contexts:
             [*flags, bound, bound**4, habits[:, 1:] * single[:, None], units.frequencies / 24]
         )
         common = (common * _FULL).astype(np.uint8)
-        self._before = np.hstack([known.tags_after[units.context_rows], common])
-        self._after = np.hstack([known.tags_before[units.context_rows], common])
+        self._before = _in_pairs(np.hstack([known.tags_after[units.context_rows], common]))
+        self._after = _in_pairs(np.hstack([known.tags_before[units.context_rows], common]))
         self._is_space = units.first_codes == ord(" ")
 
     def evidence(self, candidates: Candidates) -> Floats:
-        corpus, width = candidates.corpus, self._before.shape[1]
+        corpus, width = candidates.corpus, 2 * len(self._before)
         sides = np.empty((2, len(candidates), width + 1), np.float32)
         documents = np.empty(len(candidates))
         enclosed = np.empty(len(candidates))
@@ -94,6 +95,12 @@ def class_bits(evidence: Floats) -> Floats:
     return 2 * (lifts * _FULL - 2 * NEUTRAL_LIFT) / LIFT_PER_BIT
 
 
-def _sums(traits: Ints, neighbours: Ints, starts: Ints) -> Ints:
-    sums: Ints = np.add.reduceat(traits.take(neighbours, axis=0), starts, dtype=np.uint32)
-    return sums
+def _sums(pairs: Hashes, neighbours: Ints, starts: Ints) -> Ints:
+    """One pass sums two traits, each in half of a 64-bit number."""
+    at = neighbours.astype(np.intp)
+    sums = np.array([np.add.reduceat(pair.take(at), starts) for pair in pairs])
+    return np.ascontiguousarray(sums.T).view(np.uint32)
+
+
+def _in_pairs(traits: Ints) -> Hashes:
+    return np.ascontiguousarray(traits.astype(np.uint32, order="C").view(np.uint64).T)

@@ -17,7 +17,9 @@ _TERM, _AMBIGUOUS, _GLUE = range(len(KINDS), len(CATEGORIES))
 
 LEAST_WORD = 0.5
 LEAST_EXPRESSION = 0.8
-"""A string that is this likely to be a word or a term is proposed as the likelier of the two."""
+"""A string this likely to be a word or a term, but short of `LEAST_WORD`, is a term."""
+# In a shorter string, the model's doubt is about an affix, not between a word and a phrase.
+_TERM_CHARACTERS = 4
 _LEAST_KIND = 0.36
 _GLUE_UNITS = 3
 _MOST_GLUE, _MOST_SURE_GLUE = 0.3, 0.05
@@ -38,10 +40,11 @@ class Decisions:
 
 def decide(candidates: Candidates, judgement: Judgement, units: Units) -> Decisions:
     """By the ranker's own probabilities."""
-    word, term = judgement.word, judgement.term
-    proposed = (word >= LEAST_WORD) | (word + term >= LEAST_EXPRESSION)
+    word = judgement.word
+    terms = _is_term(candidates, judgement)
+    proposed = (word >= LEAST_WORD) | terms
     # A word inside a term is still a word, but nothing is proposed beside the word it is part of.
-    whole = _best_whole(candidates, np.where(proposed & (word >= term), word, 0))
+    whole = _best_whole(candidates, np.where(proposed & ~terms, word, 0))
     return classify(candidates, judgement, units, word * (1 - whole), proposed & (whole == 0))
 
 
@@ -51,7 +54,7 @@ def classify(
     """Whichever method accepted them, the model names the categories, and glue is withheld."""
     word, term, kinds = judgement.word, judgement.term, judgement.kinds
     categories = np.where(kinds.max(axis=1) < _LEAST_KIND, _AMBIGUOUS, kinds.argmax(axis=1))
-    categories[(word + term >= LEAST_EXPRESSION) & (term > word)] = _TERM
+    categories[_is_term(candidates, judgement)] = _TERM
 
     grammatical = np.isin(units.tags, FUNCTION_TAGS)
     grammatical |= (units.lengths == 1) & np.isin(units.first_codes, _LINKING_VERBS)
@@ -62,6 +65,12 @@ def classify(
     categories[glue] = _GLUE
     sure = glue & first & last & (word + term < _MOST_SURE_GLUE)
     return Decisions(scores, np.minimum(term, 1 - scores), accepted & ~glue, categories, sure)
+
+
+def _is_term(candidates: Candidates, judgement: Judgement) -> Bools:
+    word, term = judgement.word, judgement.term
+    long = candidates.grams.lengths[candidates.rows] >= _TERM_CHARACTERS
+    return long & (word + term >= LEAST_EXPRESSION) & (word < LEAST_WORD)
 
 
 def _best_whole(candidates: Candidates, scores: Floats) -> Floats:

@@ -17,7 +17,9 @@ from wordtide.words import Category, Word
 _COMMON_TAGS = {Tag.NOUN: "n", Tag.VERB: "v", Tag.ADJECTIVE: "a", Tag.IDIOM: "i"}
 _NAME_TAGS = {Tag.PERSON: "nr", Tag.FOREIGN_NAME: "nr", Tag.PLACE: "ns", Tag.OTHER_NAME: "nz"}
 # Any word with this probability of being an abbreviation is looked up, and a find settles it.
-_LEAST_ABBREVIATION = 0.1
+_LEAST_ABBREVIATION = 0.25
+_LEAST_COMPLETE = 0.4
+_LONGEST_ACRONYM = 5
 
 
 def describe(
@@ -26,6 +28,7 @@ def describe(
     """The chosen candidates, less those that turn out to be known."""
     corpus, grams = candidates.corpus, candidates.grams
     chosen = chosen[[is_new(candidates.keys[at], corpus.base) for at in chosen.tolist()]]
+    complete = candidates.rows[judgement.word + judgement.term >= _LEAST_COMPLETE]
     found, judgement = candidates.select(chosen), judgement.select(chosen)
     spellings = find_spellings(found)
     usage = measure_usage(found)
@@ -34,13 +37,12 @@ def describe(
     categories = [CATEGORIES[at] for at in decisions.categories[chosen].tolist()]
 
     abbreviated = judgement.kinds[:, KINDS.index("abbreviation")] >= _LEAST_ABBREVIATION
-    full_forms = find_full_forms(found, np.flatnonzero(proposed & abbreviated), units)
-    for at in list(full_forms):
-        # Two characters match a longer phrase too easily for that to prove anything.
-        if len(found.keys[at]) > 2:
+    full_forms = find_full_forms(found, np.flatnonzero(proposed & abbreviated), complete, units)
+    for at in np.flatnonzero(proposed).tolist():
+        if at in full_forms and len(found.keys[at]) > 2:
             categories[at] = "abbreviation"
-        elif categories[at] != "abbreviation":
-            del full_forms[at]
+        elif found.keys[at].isascii():
+            categories[at] = _latin_category(spellings[at][0], categories[at])
 
     tags = _parts_of_speech(found.keys, categories, judgement.tags)
     figures = {
@@ -64,10 +66,10 @@ def describe(
             word=spellings[at][0],
             key=found.keys[at],
             category=categories[at],
-            language=language_of(found.keys[at]),
+            language=language_of(found.keys[at], categories[at]),
             pos=tags[at],
             spellings=spellings[at],
-            full_form=full_forms.get(at),
+            full_form=full_forms.get(at) if categories[at] == "abbreviation" else None,
             **dict(zip(figures, row, strict=True)),
         )
         for at, row in enumerate(
@@ -75,6 +77,13 @@ def describe(
         )
         if not known[at]
     ]
+
+
+def _latin_category(spelling: str, guess: Category) -> Category:
+    """Capitals tell much, and the model sees only folded text."""
+    if spelling.isalpha() and spelling.isupper() and len(spelling) <= _LONGEST_ACRONYM:
+        return "abbreviation"
+    return guess if spelling.islower() or guess == "abbreviation" else "name"
 
 
 def _rounded(values: Floats) -> Floats:

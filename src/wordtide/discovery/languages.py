@@ -1,42 +1,23 @@
 """Which strings are known already, and which language a new one is in."""
 
-import gzip
 import re
 from collections.abc import Sequence
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cache, lru_cache
 
-import msgspec
 import opencc
 
+from wordtide.discovery.tables import TYPES_HABIT, tables
+from wordtide.discovery.wordlists import english, mandarin_gloss, taiwanese
 from wordtide.text.base import BaseDictionary
-from wordtide.text.folding import fold
-from wordtide.words import Language
+from wordtide.text.folding import fold, to_codes
+from wordtide.words import Category, Language
 
+_FROM_TAIWANESE = re.compile(rb"from Taiwanese|Tai-lo|\(Taiwanese\)")
+# A listed word is Taiwanese, not merely shared, if a character leans that way, as 仔 and 厝 do.
+_LEAST_LEAN = 0.4
 _LATIN = re.compile("[a-z]")
 # An amount such as 10kg, a version such as v1.2, or a scrap of code such as a+b.
 _NOT_A_WORD = re.compile(r"(?<![a-z0-9])[0-9]|[+#&._%-]")
-
-
-def _package_file(package: str, path: str) -> bytes:
-    """Read a dependency's word list without running the package, which is slower."""
-    spec = find_spec(package)
-    assert spec is not None
-    assert spec.origin is not None
-    return (Path(spec.origin).parent / path).read_bytes()
-
-
-@cache
-def _english() -> dict[str, int]:
-    listed = gzip.decompress(_package_file("spellchecker", "resources/en.json.gz"))
-    return msgspec.json.decode(listed, type=dict[str, int])
-
-
-@cache
-def _taiwanese() -> frozenset[str]:
-    listed = msgspec.msgpack.decode(_package_file("taibun", "data/words.msgpack"))
-    return frozenset(fold("\n".join(listed)).split("\n"))
 
 
 @cache
@@ -46,7 +27,7 @@ def _converters() -> tuple[opencc.OpenCC, ...]:
 
 def is_new(key: str, base: BaseDictionary) -> bool:
     """Not in the base dictionary, not English, and not an amount or code."""
-    return not (base.knows(key) or _NOT_A_WORD.search(key) or (key.isascii() and key in _english()))
+    return not (base.knows(key) or _NOT_A_WORD.search(key) or (key.isascii() and key in english()))
 
 
 def respelt(spellings: Sequence[str], base: BaseDictionary) -> list[bool]:
@@ -57,9 +38,32 @@ def respelt(spellings: Sequence[str], base: BaseDictionary) -> list[bool]:
     return [any(map(base.knows, both)) for both in zip(*forms, strict=True)]
 
 
-def language_of(key: str) -> Language:
+def language_of(key: str, category: Category = "new") -> Language:
     if key.isascii():
         return "en"
     if _LATIN.search(key):
         return "mixed"
-    return "nan" if key in _taiwanese() else "zh"
+    return "nan" if category in ("new", "derived", "ambiguous") and _is_taiwanese(key) else "zh"
+
+
+def _is_taiwanese(key: str) -> bool:
+    # The press spells many Taiwanese words in ways that only the Mandarin list has, as loans.
+    gloss = mandarin_gloss(key)
+    if _FROM_TAIWANESE.search(gloss):
+        return True
+    if (gloss and b"(Tw)" not in gloss) or key not in _taiwanese_words():
+        return False
+    return max(map(_taiwanese_lean, key)) >= _LEAST_LEAN
+
+
+@cache
+def _taiwanese_words() -> frozenset[str]:
+    return frozenset(taiwanese().split())
+
+
+@lru_cache(4096)
+def _taiwanese_lean(character: str) -> float:
+    """Its words in the Taiwanese list for each in jieba's dictionary, which is six times longer."""
+    known = tables()
+    mandarin = 2 ** known.character_habits[known.characters(to_codes(character))[0], TYPES_HABIT]
+    return taiwanese().count(character) / (float(mandarin) + 5)

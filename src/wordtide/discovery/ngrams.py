@@ -32,6 +32,8 @@ class Side:
     """Occurrences beside a boundary. The other fields count only words."""
     distinct: Ints
     commonest: Ints
+    commonest_single: Ints
+    """Of the units of one character, which is what the rest of a longer word is cut into."""
     squares: Ints
 
 
@@ -117,6 +119,7 @@ def _grow(
     units, vocabulary = corpus.units, corpus.vocabulary
     bits = len(joins).bit_length()
     mask = (1 << bits) - 1
+    single = vocabulary.lengths == 1
     first = units.take(positions)
     counts = np.bincount(first)
     lasts = np.flatnonzero(counts)
@@ -126,12 +129,13 @@ def _grow(
     prefixes, suffixes = hashes, np.zeros_like(hashes)
 
     for size in range(1, MAX_UNITS + 1):
-        left = _side(*tally(groups | neighbour_ids.take(units.take(positions - 1))), bits, counts)
+        before = groups | neighbour_ids.take(units.take(positions - 1))
+        left = _side(*tally(before), bits, counts, single)
         groups |= neighbour_ids.take(units.take(positions + size))
         keys, positions = sort_with(groups, positions)
         starts = run_starts(keys)
         keys, runs = keys[starts], run_lengths(starts, len(keys))
-        right = _side(keys, runs, bits, counts)
+        right = _side(keys, runs, bits, counts, single)
         yield {
             "sizes": np.full(len(counts), size, np.int8),
             "lengths": lengths,
@@ -159,10 +163,11 @@ def _grow(
         groups = np.repeat(np.arange(len(counts)) << bits, counts)
 
 
-def _side(keys: Ints, runs: Ints, bits: int, counts: Ints) -> _Columns:
+def _side(keys: Ints, runs: Ints, bits: int, counts: Ints, single: Bools) -> _Columns:
     """Sum up sorted (n-gram, neighbour) keys. A boundary is neighbour 0, so it comes first."""
     starts = run_starts(keys >> bits)
-    bounded = keys[starts] & ((1 << bits) - 1) == 0
+    neighbours = keys & ((1 << bits) - 1)
+    bounded = neighbours[starts] == 0
     boundaries = runs[starts] * bounded
     runs = runs.copy()
     runs[starts[bounded]] = 0
@@ -171,6 +176,9 @@ def _side(keys: Ints, runs: Ints, bits: int, counts: Ints) -> _Columns:
         "boundaries": boundaries.astype(np.int32),
         "distinct": (run_lengths(starts, len(keys)) - bounded).astype(np.int32),
         "commonest": np.maximum.reduceat(runs, starts).astype(np.int32),
+        "commonest_single": np.maximum.reduceat(runs * single.take(neighbours), starts).astype(
+            np.int32
+        ),
         "squares": np.add.reduceat(runs * runs, starts),
     }
 

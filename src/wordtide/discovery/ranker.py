@@ -12,7 +12,7 @@ import numpy as np
 
 from wordtide.arrays import Floats, Ints
 from wordtide.counts.corpus import Corpus
-from wordtide.discovery.candidates import Candidates, locate, possible_words
+from wordtide.discovery.candidates import Candidates, locate, possible_words, spell
 from wordtide.discovery.cohesion import Cohesion
 from wordtide.discovery.contexts import OPEN_CLASSES, Contexts, class_bits
 from wordtide.discovery.network import Network, matrix, mean_logits, softmax
@@ -21,6 +21,7 @@ from wordtide.discovery.rivals import rival_evidence
 from wordtide.discovery.spelling import spelling_evidence
 from wordtide.discovery.tables import load_arrays
 from wordtide.discovery.units import Units
+from wordtide.discovery.wordlists import mandarin_gloss
 from wordtide.words import Category
 
 VERDICTS = ("junk", "word", "term")
@@ -81,9 +82,13 @@ class Inquiry:
         ]
         _, word, term = verdicts(np.concatenate(logits)).T
         promise = word + term / 2
-        kept = np.flatnonzero(promise >= _LEAST_PROMISE)
         room = min(_ALWAYS_JUDGED + self.corpus.total // _UNITS_PER_JUDGED, _MAX_JUDGED)
-        kept = np.sort(kept[np.argsort(-promise[kept], kind="stable")[:room]])
+        order = np.argsort(-promise, kind="stable")[: np.count_nonzero(promise >= _LEAST_PROMISE)]
+        # The sieve reads no strings, so of those that just miss, the listed ones are let through.
+        near = order[room : 3 * room]
+        near = near[self.grams.lengths[self.rows[near]] < 4]
+        listed = [bool(mandarin_gloss(k)) for k in spell(self.corpus, self.grams, self.rows[near])]
+        kept = np.sort(np.append(order[:room], near[listed]))
         return locate(self.corpus, self.grams, self.rows[kept])
 
     def evidence(self, candidates: Candidates) -> Iterator[tuple[Floats, Floats]]:
@@ -123,10 +128,12 @@ class Judgement:
 
 def judge(inquiry: Inquiry, candidates: Candidates, model: Model, *, rivals: bool) -> Judgement:
     """Without `rivals` the judges decide alone, which needs no memory for the evidence."""
+    # Scores that only rivals will read need not be as steady.
+    judges = model.judges[:2] if rivals else model.judges
     kept, judged, tags = [], [], []
     for evidence, suited in inquiry.evidence(candidates):
         kept += [evidence] * rivals
-        judged.append(mean_logits(model.judges, evidence))
+        judged.append(mean_logits(judges, evidence))
         tags.append(suited)
     logits = np.concatenate(judged)
     if rivals and len(candidates):

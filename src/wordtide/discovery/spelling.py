@@ -13,6 +13,7 @@ from wordtide.arrays import Floats, Ints
 from wordtide.discovery.network import Network, matrix, softmax
 from wordtide.discovery.tables import PADDING, load_arrays, tables
 from wordtide.discovery.units import ONE_HOT_TAGS, Units
+from wordtide.discovery.wordlists import mandarin_gloss
 from wordtide.text.folding import to_codes
 
 SLOTS = 3
@@ -56,7 +57,7 @@ def read(keys: Sequence[str], units: Units, firsts: Ints, lasts: Ints) -> tuple[
 
 
 def spelling_evidence(keys: Sequence[str], units: Units, firsts: Ints, lasts: Ints) -> Floats:
-    """The probability of each `Tag` comes first."""
+    """The probability of each `Tag` comes first, then the rest of what the string alone tells."""
     model, habits = speller(), tables().character_habits
     slots, shape = read(keys, units, firsts, lasts)
     vectors = model.vectors[slots].reshape(len(keys), slots.shape[1] * model.vectors.shape[1])
@@ -65,9 +66,30 @@ def spelling_evidence(keys: Sequence[str], units: Units, firsts: Ints, lasts: In
     return matrix(
         softmax(logits[:, 2:]),
         [wordlike, np.tanh(wordlike / 2)],
+        _listing(keys),
+        _letters(keys),
         hidden,
         shape[:, : len(_LENGTHS) + 4],
         habits[slots[:, 1]],
         model.vectors[slots[:, 0]],
         model.vectors[slots[:, SLOTS]],
     )
+
+
+def _listing(keys: Sequence[str]) -> Floats:
+    """Whether a second dictionary lists each: at all, as a proper name, as an abbreviation."""
+    flags = np.zeros((len(keys), 3), np.float32)
+    for at, gloss in enumerate(map(mandarin_gloss, keys)):
+        if gloss:
+            flags[at] = 1, gloss[1:2].isupper(), b"abbr." in gloss
+    # Repeated, so that dropout in training seldom hides it.
+    return flags[:, [0, 0, 0, 1, 2]]
+
+
+def _letters(keys: Sequence[str]) -> Floats:
+    """To the network all letters are alike, but an acronym has few vowels and a model has digits."""
+    shares = np.zeros((len(keys), 2), np.float32)
+    for at, key in enumerate(keys):
+        if key.isascii():
+            shares[at] = sum(map(key.count, "aeiou")) / len(key), not key.isalpha()
+    return shares

@@ -12,6 +12,8 @@ from wordtide.arrays import Floats, Hashes, Ints
 MODEL_FOLDER = Path(__file__).with_name("model")
 PADDING = 0
 """The row of the character tables that stands for no character."""
+TYPES_HABIT = 9
+"""The column of `character_habits` with the logarithm of the number of words that hold each."""
 NEUTRAL_LIFT = 128
 LIFT_PER_BIT = 24
 

@@ -1,0 +1,59 @@
+"""Rebuilds every file of the model, in about six minutes on one core."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from training.labels import read_labels
+from training.ranker import Examples, fit_model, held_out, save_model
+from training.spelling import build_speller
+from training.streams import STREAMS, corpus_of, excerpts, read_stream, slices
+from training.tables import build_tables
+from wordtide.discovery.decisions import LEAST_WORD
+from wordtide.discovery.ngrams import count_ngrams
+from wordtide.discovery.ranker import VERDICTS, Inquiry, verdicts
+
+_EXCERPTS = 60
+
+
+def report(examples: Examples, logits: np.ndarray) -> None:
+    """On labels that the judging member never saw. They were drawn to be hard."""
+    weights, kinds = examples.weights, examples.targets[:, len(VERDICTS) :]
+    is_word, chosen = kinds.any(axis=1), verdicts(logits)[:, 1] >= LEAST_WORD
+    agrees = logits[:, len(VERDICTS) :].argmax(axis=1) == kinds.argmax(axis=1)
+    print(f"{len(set(examples.keys)):,} labelled strings in {len(weights):,} rows; held out:")
+    print(f"precision {np.average(is_word[chosen], weights=weights[chosen]):.3f}")
+    print(f"recall    {np.average(chosen[is_word], weights=weights[is_word]):.3f}")
+    print(f"category  {np.average(agrees[is_word], weights=weights[is_word]):.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared"))
+    parser.add_argument(
+        "--labels-only", action="store_true", help="keep the tables and the spelling network"
+    )
+    arguments = parser.parse_args()
+    data = arguments.data
+    if not (data / "data" / "streams").is_dir():
+        parser.error(f"{data} has no data/streams folder")
+    if not arguments.labels_only:
+        corpora = [corpus_of(read_stream(data, name)) for name in STREAMS]
+        build_tables(corpora)
+        build_speller(corpora)
+
+    labels = read_labels()
+    words = [key for key, label in labels.items() if label.category not in ("junk", "ambiguous")]
+    inquiries = [
+        Inquiry(corpus, count_ngrams(corpus, 5))
+        for name in STREAMS
+        for corpus in (*slices(data, name), *excerpts(data, name, words, _EXCERPTS))
+    ]
+    model, examples = fit_model(inquiries, labels)
+    save_model(model)
+    report(examples, held_out(model.arbiters, examples.keys, examples.evidence))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""The model-labelled candidates: each line holds a folded string, a category, and maybe `loose`.
+
+A loose word is a real word whose parts are so plain that many segmenters would split it.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wordtide.discovery.ranker import KINDS
+
+# The shares of junk, word and term that a label stands for. The middling ones reflect how far
+# segmentation standards disagree, so that what they all keep whole is ranked first.
+_VERDICTS = {
+    "junk": (1, 0, 0),
+    "ambiguous": (0.65, 0.35, 0),
+    "term": (0, 0.05, 0.95),
+    "derived": (0, 0.72, 0.28),
+    "loose": (0.15, 0.55, 0.3),
+}
+
+
+@dataclass(frozen=True)
+class Label:
+    category: str
+    loose: bool = False
+
+    @property
+    def target(self) -> np.ndarray:
+        """The shares of `VERDICTS`, then of `KINDS`."""
+        verdicts = _VERDICTS.get("loose" if self.loose else self.category, (0, 1, 0))
+        return np.array([*verdicts, *(kind == self.category for kind in KINDS)], np.float32)
+
+
+def read_labels() -> dict[str, Label]:
+    lines = Path(__file__).with_name("labels.tsv").read_text("utf-8").splitlines()
+    return {key: Label(category, bool(rest)) for key, category, *rest in map(str.split, lines)}
