@@ -12,7 +12,8 @@ from wordtide.arrays import sum_by_key
 from wordtide.counts.batch import Batch, count_texts, gather_texts, join_texts, select_texts
 from wordtide.counts.building import build_corpus
 from wordtide.counts.concordance import examples_at
-from wordtide.counts.search import find_all, neighbours
+from wordtide.counts.neighbours import Neighbours, neighbours_of
+from wordtide.counts.search import find_all
 from wordtide.counts.window import Window
 from wordtide.documents import MAX_DOCUMENT_CHARACTERS, Document
 from wordtide.errors import InputError
@@ -47,7 +48,7 @@ def test_counts_equal_a_plain_counter_over_distinct_sentences(base, contents):
 
 @given(st.lists(texts.filter(len), min_size=1, max_size=4), st.data())
 def test_removing_a_batch_is_like_never_adding_it(base, groups, data):
-    window = Window(base)
+    window = Window(base, sum_bigrams=True)
     for number, contents in enumerate(groups):
         window.add(number, unpack(pack(batch_of(contents, base)), Batch))
     window.corpus()
@@ -59,7 +60,7 @@ def test_removing_a_batch_is_like_never_adding_it(base, groups, data):
 
 
 def test_the_vocabulary_forgets_units_that_have_left(base):
-    window = Window(base)
+    window = Window(base, sum_bigrams=True)
     for day in range(30):
         window.add(day, batch_of([f"word{day}x{n} 出现" for n in range(50)], base))
         if day >= 2:
@@ -67,6 +68,7 @@ def test_the_vocabulary_forgets_units_that_have_left(base):
         corpus = window.corpus()
     assert len(corpus.vocabulary) < 300
     assert find_all(corpus, ["word29x3", "word3x3"]).counts.tolist() == [1, 0]
+    assert neighbours_of(corpus, "word29x3") == Neighbours(1, {"": 1}, {"": 1})
 
 
 def test_a_repeated_sentence_is_credited_to_its_earliest_copy(base):
@@ -85,7 +87,7 @@ def test_nothing_joins_across_punctuation(base):
     corpus = build_corpus([Document("澜，汐。澜 汐。喝澜汐茶")], base, NOW)
     found = find_all(corpus, ["澜汐", "", "不在", "瀾汐"])
     assert found.counts.tolist() == [1, 0, 0, 1]
-    assert neighbours(corpus, find_all(corpus, ["汐"]).positions - 1) == {"": 1, "澜": 1}
+    assert neighbours_of(corpus, "汐") == Neighbours(2, {"": 1, "澜": 1}, {"": 1, "茶": 1})
 
 
 @given(texts.filter(len), st.data())

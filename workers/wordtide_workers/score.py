@@ -26,7 +26,7 @@ class Scorer:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._mirror = WindowMirror(context.database)
+        self._mirror = WindowMirror(context.database, sum_bigrams=False)
         self._corpus: Corpus | None = None
         self._words: list[Word] = []
         self._glue: list[str] = []

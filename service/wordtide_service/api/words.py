@@ -1,11 +1,10 @@
 """Counts and evidence for any string."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from wordtide.counts.search import find_all, neighbours
+from wordtide.counts.neighbours import Neighbours, neighbours_of
 from wordtide_service.api.dependencies import AppContext
 from wordtide_service.api.live import LiveWindow
 from wordtide_service.word_report import WordReport, report_on
@@ -14,24 +13,10 @@ router = APIRouter(tags=["words"])
 Text = Annotated[str, Path(min_length=1, max_length=100)]
 
 
-@dataclass
-class Counts:
-    count: int
-    left: dict[str, int]
-    """Folded units, commonest first. The empty string is any boundary."""
-    right: dict[str, int]
-
-
 @router.get("/api/counts/{text}")
-def counts(text: Text, context: AppContext) -> Counts:
+def counts(text: Text, context: AppContext) -> Neighbours:
     """How often the text occurs, as whole units, in the window's distinct sentences."""
-    corpus = context.shared(LiveWindow).corpus()
-    found = find_all(corpus, [text])
-    return Counts(
-        count=len(found.positions),
-        left=neighbours(corpus, found.positions - 1),
-        right=neighbours(corpus, found.positions + found.sizes[0]),
-    )
+    return neighbours_of(context.shared(LiveWindow).corpus(), text)
 
 
 @router.get("/api/words/{word:path}")

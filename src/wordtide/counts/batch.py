@@ -158,7 +158,7 @@ def bigram_keys(sequence: Ints, is_word: Bools, radix: int) -> Ints:
     right = (np.arange(len(is_word)) * is_word).take(sequence)
     keys: Ints = right.copy()
     keys[1:] += right[:-1] * radix
-    return keys[keys != 0]
+    return keys.compress(keys != 0)
 
 
 def count_texts(texts: Texts, base: BaseDictionary) -> Batch:

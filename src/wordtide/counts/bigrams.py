@@ -4,11 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wordtide.arrays import Ints, sum_by_key
+from wordtide.arrays import Ints, sum_by_key, tally
+from wordtide.counts.batch import Counts, bigram_keys
+from wordtide.counts.vocabulary import Vocabulary
+from wordtide.text.kinds import Kind
 
 # Room for 16 million distinct units, leaving 15 bits to sort a count along with its key.
 ID_BITS = 24
 RADIX = 1 << ID_BITS
+# Batches' rows are merged into a sum this many at a time, to bound the memory it takes.
+_MERGE_ROWS = 8_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +23,11 @@ class Bigrams:
     keys: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     counts: Ints = field(default_factory=lambda: np.empty(0, np.int32))
 
+    @classmethod
+    def of(cls, units: Ints, vocabulary: Vocabulary) -> "Bigrams":
+        """Those of some whole sentences."""
+        return cls(*tally(bigram_keys(units, vocabulary.kinds != Kind.BOUNDARY, RADIX)))
+
     @property
     def left(self) -> Ints:
         return self.keys >> ID_BITS
@@ -26,13 +36,14 @@ class Bigrams:
     def right(self) -> Ints:
         return self.keys & (RADIX - 1)
 
-    def count(self, left: Ints, right: Ints) -> Ints:
-        """How often each left unit is followed by its right unit."""
-        keys = left.astype(np.int64) * RADIX + right
-        if not len(self.keys):
-            return np.zeros_like(keys)
-        at = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[at] == keys, self.counts[at], 0)
+    def before(self, unit: int) -> tuple[Ints, Ints]:
+        """The unit's left neighbours, and how often each stands there."""
+        rows = np.flatnonzero(self.right == unit)
+        return self.keys[rows] >> ID_BITS, self.counts[rows]
+
+    def after(self, unit: int) -> tuple[Ints, Ints]:
+        first, last = np.searchsorted(self.keys, [int(unit) * RADIX, (int(unit) + 1) * RADIX])
+        return self.keys[first:last] & (RADIX - 1), self.counts[first:last]
 
     def plus(self, keys: Ints, counts: Ints) -> "Bigrams":
         keys, counts = sum_by_key(keys, counts)
@@ -46,11 +57,45 @@ class Bigrams:
             np.insert(self.keys, at[new], keys[new]), np.insert(summed, at[new], counts[new])
         )
 
-    def minus(self, distinct_keys: Ints, counts: Ints) -> "Bigrams":
+    def minus(self, part: "Bigrams") -> "Bigrams":
         """Take off counts that were added before."""
-        if not len(distinct_keys):
+        if not len(part.keys):
             return self
         remaining = self.counts.copy()
-        remaining[np.searchsorted(self.keys, distinct_keys)] -= counts
+        remaining[np.searchsorted(self.keys, part.keys)] -= part.counts
         kept = remaining > 0
         return Bigrams(self.keys[kept], remaining[kept])
+
+
+class BigramSum:
+    """The running total of batches' tables."""
+
+    def __init__(self) -> None:
+        self._table = Bigrams()
+        self._unmerged: list[tuple[Ints, Ints]] = []
+        self._unmerged_rows = 0
+
+    def table(self) -> Bigrams:
+        if self._unmerged:
+            keys, counts = map(np.concatenate, zip(*self._unmerged, strict=True))
+            self._unmerged, self._unmerged_rows = [], 0
+            self._table = self._table.plus(keys, counts)
+        return self._table
+
+    def add(self, counts: Counts, ids: Ints) -> None:
+        """`ids` lead from the batch's numbering of units to the sum's."""
+        left, right = np.divmod(np.cumsum(counts.bigram_steps, dtype=np.int64), len(ids))
+        keys = ids.take(left).astype(np.int64) * RADIX + ids.take(right)
+        self._unmerged.append((keys, counts.bigram_counts))
+        self._unmerged_rows += len(keys)
+        if self._unmerged_rows > _MERGE_ROWS:
+            self.table()
+
+    def subtract(self, part: Bigrams) -> None:
+        self._table = self.table().minus(part)
+
+    def renumber(self, ascending_ids: Ints) -> None:
+        old = self.table()
+        self._table = Bigrams(
+            ascending_ids[old.left] * RADIX + ascending_ids[old.right], old.counts
+        )

@@ -64,7 +64,8 @@ class Corpus:
     """`END`, then each sentence with its punctuation and a closing `END`."""
     unigrams: Ints
     """By unit id; 0 for boundaries."""
-    bigrams: Bigrams
+    summed_bigrams: Bigrams | None
+    """The batches' own less the repeats, if the window kept them."""
     sentences: Sentences
     documents: Documents
 
@@ -72,6 +73,10 @@ class Corpus:
     def total(self) -> int:
         """N: the number of units that are not boundaries."""
         return int(self.unigrams.sum())
+
+    @cached_property
+    def bigrams(self) -> Bigrams:
+        return self.summed_bigrams or Bigrams.of(self.units, self.vocabulary)
 
     def sentences_at(self, positions: Ints) -> Ints:
         return np.searchsorted(self.sentences.starts, positions, "right") - 1

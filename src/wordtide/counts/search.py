@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Ints, ranges, sort_with, tally
+from wordtide.arrays import Ints, ranges, sort_with
 from wordtide.counts.batch import END
 from wordtide.counts.corpus import Corpus
 from wordtide.text.folding import fold
-from wordtide.text.kinds import Kind
 from wordtide.text.sentences import SENTENCE_END
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -76,11 +75,3 @@ def find_all(corpus: Corpus, strings: Sequence[str], since: int = 0) -> Occurren
             found.append((which, np.repeat(positions[hits], matches)))
             live, prefixes = live[~complete], prefixes[~complete]
     return Occurrences(*sort_with(*map(np.concatenate, zip(*found, strict=True))), sizes)
-
-
-def neighbours(corpus: Corpus, positions: Ints) -> dict[str, int]:
-    """The units at these positions, commonest first. The empty string is any boundary."""
-    units = corpus.units[positions]
-    ids, counts = tally(np.where(corpus.vocabulary.kinds[units] == Kind.BOUNDARY, END, units))
-    names = (corpus.vocabulary.strings[unit] if unit != END else "" for unit in ids.tolist())
-    return dict(sorted(zip(names, counts.tolist(), strict=True), key=lambda n: (-n[1], n[0])))

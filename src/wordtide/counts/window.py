@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Bools, Hashes, Ints, ranges, run_lengths, run_starts, tally
-from wordtide.counts.batch import END, Batch, Texts, bigram_keys
-from wordtide.counts.bigrams import RADIX, Bigrams
+from wordtide.arrays import Bools, Hashes, Ints, ranges, run_lengths, run_starts
+from wordtide.counts.batch import END, Batch, Texts
+from wordtide.counts.bigrams import Bigrams, BigramSum
 from wordtide.counts.corpus import Corpus, Documents, Sentences
 from wordtide.counts.vocabulary import Vocabulary
 from wordtide.text.base import BaseDictionary
 from wordtide.text.kinds import Kind
 
-# Batches' bigram rows are merged into the table this many at a time, to bound the memory it takes.
-_MERGE_ROWS = 8_000_000
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -41,14 +39,13 @@ class _Part:
 class Window:
     """Adding or removing a batch costs about that batch's size."""
 
-    def __init__(self, base: BaseDictionary) -> None:
+    def __init__(self, base: BaseDictionary, sum_bigrams: bool = False) -> None:
+        """Ranking needs longer n-grams, and reads all off the units: it leaves bigrams out."""
         self.base = base
         self._vocabulary = Vocabulary()
         self._parts: dict[Hashable, _Part] = {}
         self._unigrams: Ints = np.zeros(1, np.int64)
-        self._bigrams = Bigrams()
-        self._unmerged: list[tuple[Ints, Ints]] = []
-        self._unmerged_rows = 0
+        self._bigrams = BigramSum() if sum_bigrams else None
         self._leaving: list[_Part] = []
 
     @property
@@ -62,12 +59,8 @@ class Window:
         if grown := len(self._vocabulary) - len(self._unigrams):
             self._unigrams = np.append(self._unigrams, np.zeros(grown, np.int64))
         self._unigrams[ids] += counts.unigrams.astype(np.int64)
-        left, right = np.divmod(np.cumsum(counts.bigram_steps, dtype=np.int64), len(ids))
-        keys = ids.take(left).astype(np.int64) * RADIX + ids.take(right)
-        self._unmerged.append((keys, counts.bigram_counts))
-        self._unmerged_rows += len(keys)
-        if self._unmerged_rows > _MERGE_ROWS:
-            self._merge()
+        if self._bigrams:
+            self._bigrams.add(counts, ids)
 
     def remove(self, batch_id: Hashable) -> None:
         self._leaving.append(self._parts.pop(batch_id))
@@ -94,32 +87,25 @@ class Window:
             units[1 + filled : 1 + filled + len(distinct)] = distinct
             filled += len(distinct)
             repeats.append(part.units(~keep))
-        bigrams = self._take_off(_join(repeats), unigrams)
+        repeated = _join(repeats)
+        unigrams -= np.bincount(repeated, minlength=len(unigrams))
         unigrams[self._vocabulary.kinds == Kind.BOUNDARY] = 0
+        bigrams = None
+        if self._bigrams:
+            bigrams = self._bigrams.table().minus(Bigrams.of(repeated, self._vocabulary))
 
         offsets = _join([part.offsets for part in parts])
         sentences = Sentences(starts, owners[kept], offsets[kept], hashes[kept])
         return Corpus(self.base, self._vocabulary, units, unigrams, bigrams, sentences, documents)
 
-    def _take_off(self, units: Ints, unigrams: Ints) -> Bigrams:
-        """Subtract whole sentences from `unigrams`, and return the bigrams without them."""
-        unigrams -= np.bincount(units, minlength=len(unigrams))
-        is_word = self._vocabulary.kinds != Kind.BOUNDARY
-        return self._bigrams.minus(*tally(bigram_keys(units, is_word, RADIX)))
-
-    def _merge(self) -> None:
-        if self._unmerged:
-            keys, counts = map(np.concatenate, zip(*self._unmerged, strict=True))
-            self._unmerged, self._unmerged_rows = [], 0
-            self._bigrams = self._bigrams.plus(keys, counts)
-
     def _settle(self) -> None:
-        self._merge()
         if not self._leaving:
             return
         units = _join([part.ids.take(part.sequence) for part in self._leaving])
         self._leaving = []
-        self._bigrams = self._take_off(units, self._unigrams)
+        self._unigrams -= np.bincount(units, minlength=len(self._unigrams))
+        if self._bigrams:
+            self._bigrams.subtract(Bigrams.of(units, self._vocabulary))
         live = self._unigrams > 0
         live[END] = True
         if np.count_nonzero(live) * 2 < len(live):
@@ -131,10 +117,8 @@ class Window:
         strings = self._vocabulary.strings
         self._vocabulary = Vocabulary([strings[unit] for unit in np.flatnonzero(live).tolist()])
         self._unigrams = self._unigrams[live]
-        table = self._bigrams
-        self._bigrams = Bigrams(
-            renumbered[table.left] * RADIX + renumbered[table.right], table.counts
-        )
+        if self._bigrams:
+            self._bigrams.renumber(renumbered)
         for part in self._parts.values():
             part.ids = renumbered[part.ids].astype(np.int32)
 

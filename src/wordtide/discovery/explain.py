@@ -8,7 +8,8 @@ import numpy as np
 
 from wordtide.counts.concordance import Example, examples_at, latest
 from wordtide.counts.corpus import Corpus
-from wordtide.counts.search import find_all, neighbours
+from wordtide.counts.neighbours import neighbours_of
+from wordtide.counts.search import find_all
 from wordtide.discovery.ngrams import MAX_UNITS
 from wordtide.discovery.splits import Split, measure_parts, measure_splits
 from wordtide.text.folding import fold
@@ -53,8 +54,8 @@ class Explanation:
 def explain(corpus: Corpus, text: str, ranked: Mapping[str, Word], min_count: int) -> Explanation:
     """`ranked` holds, by key, the proposed words and those that came close."""
     key = fold(text.strip())
-    units, word, found = corpus.base.cut(key), ranked.get(key), find_all(corpus, [key])
-    positions = found.positions
+    units, word = corpus.base.cut(key), ranked.get(key)
+    positions, neighbours = find_all(corpus, [key]).positions, neighbours_of(corpus, key)
     splits = measure_splits(corpus, units) if 1 < len(units) <= MAX_UNITS else []
     weakest = min(splits, key=lambda split: split.pmi, default=None)
     whole = weakest.whole if weakest else measure_parts(corpus, [key])[0]
@@ -83,8 +84,8 @@ def explain(corpus: Corpus, text: str, ranked: Mapping[str, Word], min_count: in
         left_ratio=weakest.left_ratio if weakest else word.left_ratio if word else 0.0,
         right_ratio=weakest.right_ratio if weakest else word.right_ratio if word else 0.0,
         splits=splits,
-        left=_commonest(neighbours(corpus, positions - 1)),
-        right=_commonest(neighbours(corpus, positions + found.sizes[0])),
+        left=_commonest(neighbours.left),
+        right=_commonest(neighbours.right),
         examples=examples,
     )
 

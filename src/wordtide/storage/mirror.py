@@ -12,7 +12,8 @@ from wordtide.text.base import BaseDictionary
 class WindowMirror:
     """Loads only what arrived and drops what left. A new one rebuilds from Redis alone."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, sum_bigrams: bool = True) -> None:
+        self._sum_bigrams = sum_bigrams
         self._database = database
         self._store = WindowStore(database)
         self._bases = BaseStore(database)
@@ -34,7 +35,7 @@ class WindowMirror:
         """None if a listed batch left, or was compacted, before it could be loaded."""
         totals, batches = self._store.listing()
         if totals.base and (base := self._bases.load(totals.base)) is not self._window.base:
-            self._window = Window(base)
+            self._window = Window(base, self._sum_bigrams)
         for batch_id in self._window.batch_ids - {batch.id for batch in batches}:
             self._window.remove(batch_id)
         for stored in batches:
