@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
@@ -22,8 +23,11 @@ from wordtide_service.supervisor import Child, stop
 log = structlog.get_logger()
 # The children of a supervisor that was killed take a moment to notice and exit.
 ORPHAN_SECONDS = 15
+_MAX_STARTS_WHILE_LOADING = 5
 # Redis gives its greeting and its advice on tuning the kernel the same level as its troubles.
 _TROUBLE = re.compile(r" # (?!WARNING)(.*(?i:error|can't|fail|truncat|bad |short |unable).*)")
+# A bad option or a missing library is reported outside this format.
+_LOGGED = re.compile(r"\d+:\S+ ")
 
 
 @contextmanager
@@ -79,14 +83,22 @@ class _Server(Child):
         super().__init__("redis", command, [lock])
         self._folder = folder
         self._relay: Thread | None = None
-        self._last_line = "it gave no reason"
+        self._last_line = ""
+        self._starts = 0
+
+    @property
+    def refused_to_start(self) -> bool:
+        """Whether it chose to exit, or keeps being killed, as when its data outgrows memory."""
+        code = self._process.poll() if self._process else None
+        return code not in (None, -signal.SIGKILL) or self._starts > _MAX_STARTS_WHILE_LOADING
 
     def last_words(self) -> str:
         if self._relay:
             self._relay.join(1)
-        return self._last_line
+        return self._last_line or "it gave no reason; it may be short of memory"
 
     def _start(self, output: int | None = None) -> "subprocess.Popen[bytes]":
+        self._starts += 1
         _clear_up_after_a_crash(self._folder)
         if shutil.disk_usage(self._folder).free < 2**20:
             error = "Redis exits rather than lose a write, until there is room"
@@ -102,9 +114,11 @@ class _Server(Child):
     def _read(self, descriptor: int) -> None:
         with os.fdopen(descriptor, errors="replace") as lines:
             for line in lines:
-                self._last_line = line.rpartition(" # ")[2].strip() or self._last_line
                 if trouble := _TROUBLE.search(line):
+                    self._last_line = trouble[1]
                     log.warning("redis", error=trouble[1])
+                elif not _LOGGED.match(line):
+                    self._last_line = line.strip() or self._last_line
 
 
 def _clear_up_after_a_crash(folder: Path) -> None:
@@ -146,7 +160,6 @@ def private_redis(settings: Settings) -> Iterator[Child]:
         arguments = [text for name, value in options.items() for text in (f"--{name}", str(value))]
         child = _Server([find_server(settings.data_dir), *arguments], folder, lock)
         try:
-            child.keep_running()
             _wait_until_loaded(child, settings)
             yield child
         finally:
@@ -154,7 +167,8 @@ def private_redis(settings: Settings) -> Iterator[Child]:
 
 
 def _wait_until_loaded(child: _Server, settings: Settings) -> None:
-    while child.running:
+    while not child.refused_to_start:
+        child.keep_running()
         try:
             connect(settings).redis.close()
         except StorageError as error:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from tests.faults.rig import LONG, eventually, running
 from tests.support.corpora import records
-from tests.support.redis_server import redis_server
+from tests.support.redis_server import TOOLS, redis_server
 from wordtide.errors import StorageError
 from wordtide.settings import Settings
 from wordtide.storage.database import connect
-from wordtide_service.private_redis import private_redis
+from wordtide_service.private_redis import find_server, private_redis
 
 
 @pytest.fixture
@@ -75,6 +75,16 @@ def test_other_damage_is_left_alone_and_its_remedy_named(tmp_path):
     with pytest.raises(StorageError, match="redis-check-aof --fix"), private_redis(settings):
         pass
     assert file.read_bytes() == damaged
+
+
+def test_a_redis_killed_while_it_loads_is_started_again(tmp_path, monkeypatch):
+    script = tmp_path / "killed once"
+    script.write_text(f'#!/bin/sh\nmkdir "$0.mark" && kill -9 $$\nexec {find_server(TOOLS)} "$@"\n')
+    script.chmod(0o700)
+    monkeypatch.setattr("wordtide_service.private_redis.find_server", lambda _: str(script))
+    with private_redis(Settings(data_dir=tmp_path)) as server:
+        assert server.running
+    assert (tmp_path / "killed once.mark").exists()
 
 
 def append_only_file(folder):
