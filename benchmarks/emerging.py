@@ -1,30 +1,67 @@
 """How many of the yearly buzzwords does `wordtide replay` report in time, and at what noise?
 
-python -m benchmarks.emerging [STREAM...] [--data FOLDER] [--misses]
+python -m benchmarks.emerging [STREAM...] [--data FOLDER] [--misses] [--chance] [--cycle]
 """
 
 import argparse
 import csv
+import gzip
 import json
+import random
 import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
+from itertools import groupby, islice
 from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from timeit import repeat
+
+import structlog
+from fastapi.testclient import TestClient
+
+from benchmarks.speed.inputs import Inputs
+from tests.support.redis_server import redis_server
+from wordtide.counts.batch import gather_texts, in_batches
+from wordtide.discovery.pipeline import rank
+from wordtide.documents import Document
+from wordtide.settings import Settings
+from wordtide.storage.bases import BaseStore
+from wordtide.storage.database import connect
+from wordtide.storage.history import HistoryStore
+from wordtide.storage.mirror import WindowMirror
+from wordtide.text.base import BaseDictionary
+from wordtide.trends.days import HISTORY_DAYS
+from wordtide.trends.history import MAX_ROWS_PER_DAY
+from wordtide.trends.selection import KEPT_SCORE
+from wordtide.trends.sheets import add_sheets
+from wordtide_service.api.app import create_app
+from wordtide_workers.context import Context
+from wordtide_workers.ingest import ingest
+from wordtide_workers.runner import score_lease
+from wordtide_workers.trends import TrendKeeper, word_timeline
 
 GRACE_DAYS = 2
 
 
-def measure(data: Path, stream: str, list_misses: bool) -> None:
-    archive = data / "streams" / f"{stream}.jsonl.gz"
+def replay(archive: Path) -> tuple[list[dict], int]:
+    """The emerging events, and the number of days that had documents."""
     command = [sys.executable, "-m", "wordtide_service", "replay", archive, "--format", "jsonl"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    days = int(result.stderr.splitlines()[-1].split()[0].replace(",", ""))
+    return [
+        e for e in map(json.loads, result.stdout.splitlines()) if e["event"] == "emerging"
+    ], days
+
+
+def measure(data: Path, stream: str, list_misses: bool) -> None:
     started, cpu_before = time.monotonic(), _children_cpu_seconds()
-    replay = subprocess.run(command, capture_output=True, text=True, check=True)
+    events, days = replay(data / "streams" / f"{stream}.jsonl.gz")
     seconds, cpu_seconds = time.monotonic() - started, _children_cpu_seconds() - cpu_before
-    # The last line of standard error begins with the number of days that had documents.
-    days = int(replay.stderr.splitlines()[-1].split()[0].replace(",", ""))
-    events = [e for e in map(json.loads, replay.stdout.splitlines()) if e["event"] == "emerging"]
     first = {e["word"].lower(): date.fromisoformat(e["date"]) for e in reversed(events)}
     with (data / "words" / "buzzwords.tsv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["stream"] == stream]
@@ -42,6 +79,67 @@ def measure(data: Path, stream: str, list_misses: bool) -> None:
         print(f"  {row['word']}: reached {row['reached']}, reported {first.get(row['word'])}")
 
 
+def chance(data: Path) -> None:
+    """With the dates shuffled nothing trends, so every event is a false one."""
+    with gzip.open(data / "streams" / "weibo_titles.jsonl.gz") as file:
+        records = [json.loads(line) for line in islice(file, 100_000, 130_000)]
+    dates = random.Random(0).sample([record["published"] for record in records], len(records))
+    lines = (json.dumps(r | {"published": d}) for r, d in zip(records, dates, strict=True))
+    with TemporaryDirectory() as folder:
+        (archive := Path(folder, "shuffled.jsonl")).write_text("\n".join(lines))
+        events, days = replay(archive)
+    print(f"dates shuffled: {len(events) / days:.2f} events a day over {days} days")
+
+
+def cycle(data: Path) -> None:
+    """A 30M-character window from 8 sources, behind which its days repeat for a year."""
+    structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
+    documents = Inputs(data, Path()).documents("articles", 30_000_000)
+    for number, document in enumerate(documents):
+        document.source = f"source {number % 8}"
+    step = len(documents) // 100
+    with redis_server() as url:
+        settings = Settings(redis_url=url)
+        context = Context(settings, database := connect(settings))
+        BaseStore(database).request(BaseDictionary())
+        context.shared(score_lease).hold()
+        mirror, keeper = WindowMirror(database), TrendKeeper(context)
+
+        def run(name: str, added: list[Document]) -> None:
+            for batch in in_batches(added):
+                ingest(context, gather_texts(batch, context.clock()))
+            words = rank(mirror.corpus(), floor=KEPT_SCORE) if added else []
+            written, started = database.redis.info()["total_net_input_bytes"], time.process_time()
+            keeper.run_cycle(str(mirror.totals.revision), mirror.corpus(), words)
+            seconds = time.process_time() - started
+            written = database.redis.info()["total_net_input_bytes"] - written
+            print(f"cycle, {name}: {seconds:.3f} s of CPU, {written / 1e6:.2f} MB written")
+
+        run("first", documents[: -2 * step])
+        client = TestClient(create_app(context), base_url="http://127.0.0.1")
+        _time("/api/emerging, whole", lambda: client.get("/api/emerging?lane=all&limit=1000"))
+        _add_year(HistoryStore(database))
+        run("after a restart", documents[-2 * step : -step])
+        run("after 1% more", documents[-step:])
+        run("unchanged", [])
+        size = sum(database.redis.memory_usage(k, 0) for k in database.redis.keys("*:history:*"))
+        print(f"history: {size / 1e6:.0f} MB in Redis")
+        _time("a word's history", lambda: word_timeline(context, mirror.corpus(), "台湾"))
+
+
+def _time(name: str, call: Callable[[], object]) -> None:
+    print(f"{name}: median {median(repeat(call, number=1, repeat=21)) * 1000:.0f} ms")
+
+
+def _add_year(store: HistoryStore) -> None:
+    saved = store.read()
+    sheets = groupby(saved.history.sheets, lambda sheet: sheet.day)
+    days = [add_sheets(list(parts)).capped(MAX_ROWS_PER_DAY) for _, parts in sheets]
+    for day in range(days[-1].day - HISTORY_DAYS + 1, days[0].day):
+        saved.history.closed[day] = replace(days[day % len(days)], day=day, end=0)
+    store.replace(saved.history, replace(saved.lanes, previous_day=saved.lanes.day - 1))
+
+
 def _children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -52,7 +150,12 @@ def main() -> None:
     parser.add_argument("streams", nargs="*", default=["weibo_titles", "cctv_news"])
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--misses", action="store_true", help="list the words that were missed")
+    parser.add_argument("--chance", action="store_true", help="only count false events")
+    parser.add_argument("--cycle", action="store_true", help="only time trends in a large window")
     given = parser.parse_args()
+    if given.chance or given.cycle:
+        (chance if given.chance else cycle)(given.data)
+        return
     for stream in given.streams:
         measure(given.data, stream, given.misses)
 

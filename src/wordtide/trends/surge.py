@@ -7,7 +7,8 @@ new, silent or busier than usual moves no word. G is then divided by the word's 
 (quasi-likelihood), so that a word which often bursts must burst harder.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,7 @@ DAYS_NEEDED = MIN_PAST_DAYS + 1
 _MAX_RECENT_SHARE = 2 / 3
 # What a phrase that was too rare to be a candidate is taken to have had, per unknown month.
 _RARE_DOCUMENTS = 1.5
+_STEADY_Z = 2.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,6 @@ def measure_surges(past: Past, known_days: Ints, was_rare: Bools) -> Surges:
     unrecorded += _running(past.floors)[reach]
     owners, sources = np.nonzero(past.within[-1])
     year, ends = past.within[-1][owners, sources], reach[owners]
-    month_dispersion = _dispersion(past, known_days, MONTH_DAYS, len(past.edges) - 1)
 
     surges = Surges(*np.zeros((3, len(reach), len(SPANS))))
     for index, span in enumerate(SPANS):
@@ -63,11 +64,17 @@ def measure_surges(past: Past, known_days: Ints, was_rare: Bools) -> Surges:
         # Yates's correction: without it, G overstates a few documents against none.
         excess = (recent - total * p - 0.5).clip(0)
         g = 2 * (_log_ratio(total * p, excess) + _log_ratio(total * (1 - p), -excess))
-        dispersion = np.maximum(month_dispersion, _dispersion(past, known_days, span, MONTH_DAYS))
         surges.documents[:, index] = recent
         # Half a document keeps the growth of a word with no past finite.
         surges.expected[:, index] = (earlier + 0.5) * p / (1 - p)
-        surges.z[:, index] = np.sqrt(g.clip(0) / dispersion)
+        surges.z[:, index] = np.sqrt(g.clip(0))
+
+    # Dispersion only lowers z, so it is not worth finding for the many words that are steady.
+    rows = np.flatnonzero(surges.z.max(1) > _STEADY_Z)
+    dispersion = partial(_dispersion, replace(past, periods=past.periods[rows]), known_days[rows])
+    by_month = dispersion(MONTH_DAYS, len(past.edges) - 1)
+    for index, span in enumerate(SPANS):
+        surges.z[rows, index] /= np.sqrt(np.maximum(by_month, dispersion(span, MONTH_DAYS)))
     return surges
 
 
