@@ -6,6 +6,7 @@ import numpy as np
 
 from wordtide.arrays import Bools, Floats, Ints
 from wordtide.discovery.candidates import Candidates
+from wordtide.discovery.latin import are_pieces
 from wordtide.discovery.ranker import KINDS, Judgement
 from wordtide.discovery.tables import FUNCTION_TAGS
 from wordtide.discovery.units import Units
@@ -15,7 +16,7 @@ from wordtide.words import Category
 CATEGORIES: tuple[Category, ...] = (*KINDS, "term", "ambiguous", "collocation")
 _TERM, _AMBIGUOUS, _GLUE = range(len(KINDS), len(CATEGORIES))
 
-LEAST_WORD = 0.5
+LEAST_WORD = 0.56
 LEAST_EXPRESSION = 0.8
 """A string this likely to be a word or a term, but short of `LEAST_WORD`, is a term."""
 # In a shorter string, the model's doubt is about an affix, not between a word and a phrase.
@@ -51,7 +52,7 @@ def decide(candidates: Candidates, judgement: Judgement, units: Units) -> Decisi
 def classify(
     candidates: Candidates, judgement: Judgement, units: Units, scores: Floats, accepted: Bools
 ) -> Decisions:
-    """Whichever method accepted them, the model names the categories, and glue is withheld."""
+    """For every method, the model names the categories, and glue and scraps are withheld."""
     word, term, kinds = judgement.word, judgement.term, judgement.kinds
     categories = np.where(kinds.max(axis=1) < _LEAST_KIND, _AMBIGUOUS, kinds.argmax(axis=1))
     categories[_is_term(candidates, judgement)] = _TERM
@@ -64,7 +65,9 @@ def classify(
     glue = (first | last) & (candidates.sizes <= _GLUE_UNITS) & (word + term < _MOST_GLUE)
     categories[glue] = _GLUE
     sure = glue & first & last & (word + term < _MOST_SURE_GLUE)
-    return Decisions(scores, np.minimum(term, 1 - scores), accepted & ~glue, categories, sure)
+    whole = ~are_pieces(candidates, units)
+    scores, term = scores * whole, np.minimum(term, 1 - scores) * whole
+    return Decisions(scores, term, accepted & whole & ~glue, categories, sure)
 
 
 def _is_term(candidates: Candidates, judgement: Judgement) -> Bools:

@@ -7,6 +7,7 @@ from wordtide.discovery.abbreviations import find_full_forms
 from wordtide.discovery.candidates import Candidates
 from wordtide.discovery.decisions import CATEGORIES, Decisions
 from wordtide.discovery.languages import is_new, language_of, respelt
+from wordtide.discovery.latin import latin_category
 from wordtide.discovery.ranker import KINDS, Judgement
 from wordtide.discovery.splits import weakest_joints
 from wordtide.discovery.tables import Tag
@@ -19,7 +20,6 @@ _NAME_TAGS = {Tag.PERSON: "nr", Tag.FOREIGN_NAME: "nr", Tag.PLACE: "ns", Tag.OTH
 # Any word with this probability of being an abbreviation is looked up, and a find settles it.
 _LEAST_ABBREVIATION = 0.25
 _LEAST_COMPLETE = 0.4
-_LONGEST_ACRONYM = 5
 
 
 def describe(
@@ -42,7 +42,7 @@ def describe(
         if at in full_forms and len(found.keys[at]) > 2:
             categories[at] = "abbreviation"
         elif found.keys[at].isascii():
-            categories[at] = _latin_category(spellings[at][0], categories[at])
+            categories[at] = latin_category(spellings[at][0], categories[at])
 
     tags = _parts_of_speech(found.keys, categories, judgement.tags)
     figures = {
@@ -77,13 +77,6 @@ def describe(
         )
         if not known[at]
     ]
-
-
-def _latin_category(spelling: str, guess: Category) -> Category:
-    """Capitals tell much, and the model sees only folded text."""
-    if spelling.isalpha() and spelling.isupper() and len(spelling) <= _LONGEST_ACRONYM:
-        return "abbreviation"
-    return guess if spelling.islower() or guess == "abbreviation" else "name"
 
 
 def _rounded(values: Floats) -> Floats:

@@ -13,8 +13,10 @@ from wordtide.text.folding import fold, to_codes
 from wordtide.words import Category, Language
 
 _FROM_TAIWANESE = re.compile(rb"from Taiwanese|Tai-lo|\(Taiwanese\)")
+_INFORMAL = re.compile(rb"coll\.|slang|loanword")
 # A listed word is Taiwanese, not merely shared, if a character leans that way, as 仔 and 厝 do.
 _LEAST_LEAN = 0.4
+_TAIWANESE_INFIX = "仔"
 _LATIN = re.compile("[a-z]")
 # An amount such as 10kg, a version such as v1.2, or a scrap of code such as a+b.
 _NOT_A_WORD = re.compile(r"(?<![a-z0-9])[0-9]|[+#&._%-]")
@@ -31,11 +33,14 @@ def is_new(key: str, base: BaseDictionary) -> bool:
 
 
 def respelt(spellings: Sequence[str], base: BaseDictionary) -> list[bool]:
-    """Which are known words in a regional spelling that folding misses, as 帶著 is 带着."""
+    """Which are known, in a spelling that folding misses: 隨著 is 随着, 帶著 is 带 and 着."""
     if not spellings:
         return []
     forms = (fold(c.convert("\n".join(spellings))).split("\n") for c in _converters())
-    return [any(map(base.knows, both)) for both in zip(*forms, strict=True)]
+    return [
+        any(base.knows(form) or (form[-1] == "着" and base.knows(form[:-1])) for form in both)
+        for both in zip(*forms, strict=True)
+    ]
 
 
 def language_of(key: str, category: Category = "new") -> Language:
@@ -51,9 +56,11 @@ def _is_taiwanese(key: str) -> bool:
     gloss = mandarin_gloss(key)
     if _FROM_TAIWANESE.search(gloss):
         return True
-    if (gloss and b"(Tw)" not in gloss) or key not in _taiwanese_words():
+    if gloss and b"(Tw)" not in gloss:
         return False
-    return max(map(_taiwanese_lean, key)) >= _LEAST_LEAN
+    if key not in _taiwanese_words():
+        return _TAIWANESE_INFIX in key[1:-1]
+    return bool(_INFORMAL.search(gloss)) or max(map(_taiwanese_lean, key)) >= _LEAST_LEAN
 
 
 @cache

@@ -86,6 +86,7 @@ def count_ngrams(corpus: Corpus, min_count: int, max_ngrams: int = MAX_NGRAMS) -
         if sum(len(part["counts"]) for part in parts) > max_ngrams:
             counts = np.concatenate([part["counts"] for part in parts])
             min_count = int(np.partition(counts, -max_ngrams - 1)[-max_ngrams - 1]) + 1
+            joins &= corpus.unigrams >= min_count
             parts = [_select(part, part["counts"] >= min_count) for part in parts]
     return _link(parts, min_count)
 

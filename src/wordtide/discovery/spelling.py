@@ -87,7 +87,7 @@ def _listing(keys: Sequence[str]) -> Floats:
 
 
 def _letters(keys: Sequence[str]) -> Floats:
-    """To the network all letters are alike, but an acronym has few vowels and a model has digits."""
+    """To the network all letters are alike, but acronyms lack vowels and products have digits."""
     shares = np.zeros((len(keys), 2), np.float32)
     for at, key in enumerate(keys):
         if key.isascii():

@@ -1,0 +1,20 @@
+"""Floors a little under what docs/accuracy.md reports. Lowering one is a decision to explain."""
+
+import pytest
+
+from benchmarks.accuracy import measure
+
+
+@pytest.mark.parametrize(
+    ("corpus", "average_precision", "f1"),
+    [
+        ("cantonese_speech", 0.6, 0.57),
+        ("medical_forum", 0.6, 0.58),
+        ("patents", 0.64, 0.6),
+        ("web_novel", 0.78, 0.68),
+    ],
+)
+def test_the_ranker_holds_its_accuracy(shared, corpus, average_precision, f1):
+    figures = measure(shared, corpus)
+    assert figures["average_precision"] >= average_precision
+    assert figures["proposed_f1"] >= f1
