@@ -12,14 +12,19 @@ from tests.trends.streams import FIRST, ZONE, Live, moment, steady, stories
 from wordtide.counts.building import build_corpus
 from wordtide.documents import Document
 from wordtide.errors import InputError, StorageError
-from wordtide.settings import Seconds
+from wordtide.settings import Seconds, Settings
 from wordtide.storage.history import HistoryStore
 from wordtide.storage.lease import Lease
 from wordtide.storage.metrics import MetricStore
 from wordtide.storage.window import WindowStore
+from wordtide.text.base import BaseDictionary, Entry
 from wordtide.trends import history as history_module
 from wordtide.trends.history import History, Recorder
+from wordtide.trends.lanes import Lanes
 from wordtide.trends.sheets import MAX_SOURCES, OTHER_SOURCES, word_ids
+from wordtide.trends.timeline import timeline
+from wordtide.trends.tracker import Tracker
+from wordtide.words import Word
 from wordtide_workers import trends as trends_module
 
 PHRASE = "菌墩墩"
@@ -40,11 +45,11 @@ def test_a_day_keeps_its_counts_as_its_buckets_leave(live):
     live_through(live, range(6), lambda day: stories(day, 10 + day, word="天花板"))
     for hour in range(0, 72, 7):
         live.cycle(6, hour=hour)
-        timeline = live.timeline("天花板")
-        assert [day.documents for day in timeline.days] == [10, 11, 12, 13, 14, 15]
-        assert [day.total for day in timeline.days] == [34, 35, 36, 37, 38, 39]
-        assert [(s.name, s.documents) for s in timeline.sources] == [("daily", 75)]
-    assert timeline.first_seen == FIRST
+        result = live.timeline("天花板")
+        assert [day.documents for day in result.days] == [10, 11, 12, 13, 14, 15]
+        assert [day.total for day in result.days] == [34, 35, 36, 37, 38, 39]
+        assert [(s.name, s.documents) for s in result.sources] == [("daily", 75)]
+    assert result.first_seen == FIRST
 
 
 def test_a_bucket_that_has_half_left_loses_nothing(live):
@@ -190,3 +195,26 @@ def test_recorded_counts_are_those_of_reading_each_document(base, rows):
         for sheet in recorder.history.sheets:
             counted[sheet.day - FIRST.toordinal()] += int(sheet.rows_of(word_ids([word]))[2].sum())
         assert counted == Counter(hour // 24 for hour, words in rows if word in "".join(words))
+
+
+def test_the_phrases_seen_longest_ago_give_way_at_the_cap(base, monkeypatch):
+    monkeypatch.setattr(history_module, "MAX_WATCHED", 10)
+    recorder, capped = Recorder(History(), ZONE, 30 * 86_400), 0
+    for day, head in enumerate("菌鲸"):
+        keys = [f"{head}墩{tail}" for tail in "甲乙丙丁戊己庚"]
+        words = [Word(key, key, 9, 9, 0.9, True, 0, 0, 0, 0, 0, "new", "zh") for key in keys]
+        corpus = build_corpus(stories(day, 2, word=keys[0]), base, 2**40)
+        capped += recorder.record(corpus, words, 5).capped
+    assert set(keys) <= recorder.history.watched.keys()
+    assert (len(recorder.history.watched), capped) == (9, 5)
+
+
+def test_a_word_added_to_the_base_is_unknown_before_and_so_does_not_emerge(base):
+    documents = steady(range(20), 12) + steady(range(20), 2, word=PHRASE)
+    tracker = Tracker(Settings(window=Seconds.parse("6d")), History(), Lanes())
+    for first, dictionary in ((0, base), (7, base), (14, BaseDictionary([Entry(PHRASE)]))):
+        window = [d for d in documents if moment(first, 0) <= d.published < moment(first + 7, 0)]
+        tracker.update(corpus := build_corpus(window, dictionary, 2**40), [])
+    days = timeline(tracker.history, corpus, PHRASE, ZONE).days
+    assert [day.documents for day in days] == [None] * 14 + [2] * 6
+    assert PHRASE not in tracker.lanes.members
