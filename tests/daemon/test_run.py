@@ -89,6 +89,11 @@ def test_an_unreachable_redis_is_one_line_without_its_password(tmp_path, command
     assert "hunter2" not in result.stderr
 
 
+def test_a_mistyped_data_folder_does_not_export_an_empty_dictionary(tmp_path):
+    assert_one_line_error(Daemon(tmp_path).command("export", "--format", "ik"), "not running")
+    assert not (tmp_path / "data").exists()
+
+
 def test_other_machines_need_a_token(tmp_path):
     assert_one_line_error(Daemon(tmp_path).command("run", "--host", "0.0.0.0"), "WORDTIDE_TOKEN")
 

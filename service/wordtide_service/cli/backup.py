@@ -57,7 +57,7 @@ def restore(settings: Settings, file: Path, replace: bool) -> None:
     Its decisions, versions and trend history replace those stored; its feeds are added.
     """
     saved = Backup.decode(_read_lines(file), str(file))
-    with stored_data(settings) as context:
+    with stored_data(settings, create=True) as context:
         current, now = Backup.of(context.database), context.clock()
         if losses := current.losses(saved):
             if not replace:

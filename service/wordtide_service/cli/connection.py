@@ -10,13 +10,17 @@ from wordtide_workers.context import Context
 
 
 @contextmanager
-def stored_data(settings: Settings) -> Iterator[Context]:
-    """The daemon's Redis. While the daemon is stopped, its private one runs for this block."""
+def stored_data(settings: Settings, *, create: bool = False) -> Iterator[Context]:
+    """The daemon's Redis. While the daemon is stopped, its private one runs for this block.
+
+    Only with `create` will a new data folder do, or a mistyped one would export no words.
+    """
     with ExitStack() as stack:
         try:
             database = connect(settings)
         except StorageError as error:
-            if settings.redis_url or error.__cause__ is None:
+            can_start = create or (settings.data_dir / "redis").is_dir()
+            if settings.redis_url or error.__cause__ is None or not can_start:
                 raise
             from wordtide_service.private_redis import private_redis
 

@@ -115,6 +115,8 @@ def run(settings: Settings, demo: bool) -> None:
         if not stopping.is_set():
             with suppress(OSError):  # Output may go to a full disk.
                 click.echo(f"Wordtide is running at {address_of(settings)} (Ctrl-C stops it)")
+            if demo:
+                click.echo(f"To use commands on it: export WORDTIDE_DATA_DIR={settings.data_dir}")
         supervisor.supervise(children, stopping.is_set)
 
 

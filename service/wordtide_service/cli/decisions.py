@@ -104,7 +104,7 @@ def _decide(
             raise click.UsageError(f"{word} looks like a file; give it as --file {word}")
     paths = (Path("/dev/stdin") if str(path) == "-" else path for path in files)
     entries = [*map(Entry, words), *(entry for path in paths for entry in read_entries(path))]
-    with stored_data(settings) as context:
+    with stored_data(settings, create=True) as context:
         scored = CycleStore(context.database).scored().words
         author = Author(by, context.clock(), reason)
         lexicon, update = decide_words(context, entries, decision, category, author, scored)

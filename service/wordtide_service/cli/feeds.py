@@ -27,7 +27,7 @@ def feeds() -> None:
 @with_storage_settings
 def list_feeds(settings: Settings, output: str) -> None:
     """Show each feed's last result, yield and error."""
-    with stored_data(settings) as context:
+    with stored_data(settings, create=True) as context:
         statuses, now = FeedStore(context.database).statuses(), context.clock()
     if output == "jsonl":
         click.echo(msgspec.json.Encoder().encode_lines(statuses), nl=False)
@@ -63,7 +63,7 @@ def _next(status: FeedStatus, now: float) -> str:
 def add(settings: Settings, zone: str, **options: Any) -> None:
     """Poll the feed at URL, or the feed that the page at URL links to."""
     feed = checked_feed(FeedSettings(timezone=zone, **options))
-    with stored_data(settings) as context:
+    with stored_data(settings, create=True) as context:
         FeedStore(context.database).add([feed], context.clock())
     click.echo(f"Added {feed.name}")
 
@@ -90,7 +90,7 @@ def import_feeds(settings: Settings, file: IO[bytes]) -> None:
     from wordtide.sources.opml import MAX_OPML_BYTES, read_opml
 
     listed = read_opml(file.read(MAX_OPML_BYTES + 1))
-    with stored_data(settings) as context:
+    with stored_data(settings, create=True) as context:
         store = FeedStore(context.database)
         added = store.add(_new_among(listed, store.feeds()), context.clock())
     rest = "; the rest were known already, or invalid" if len(added) < len(listed) else ""
