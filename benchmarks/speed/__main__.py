@@ -7,13 +7,15 @@ from tempfile import TemporaryDirectory
 
 import structlog
 
-from benchmarks.speed import batch, cycles, ingest, service
+from benchmarks.speed import batch, cycles, feeds, ingest, service
 from benchmarks.speed.inputs import Inputs
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help="discover ingest cycles service year huge")
+    parser.add_argument(
+        "sections", nargs="*", help="discover ingest cycles service month year huge"
+    )
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--millions", type=float, nargs="+", default=[0.1, 3, 10, 30])
     parser.add_argument("--repeats", type=int, default=3)
@@ -32,6 +34,7 @@ def main() -> None:
             "year": lambda: cycles.year(inputs),
             "cycles": lambda: cycles.cycles(inputs, sizes, repeats),
             "service": lambda: service.service(inputs, sizes, repeats, Path(scratch)),
+            "month": lambda: feeds.month(inputs, Path(scratch)),
             "huge": lambda: batch.huge(inputs),
         }
         for name in given.sections or sections:

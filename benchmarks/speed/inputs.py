@@ -39,6 +39,13 @@ class Inputs:
                 file.writelines(" ".join(t.split()) + "\n" for t in self._texts(kind, characters))
         return path
 
+    def month(self) -> list[dict]:
+        """October of `cna_news`, its dates shifted to end now."""
+        with gzip.open(self._streams / "cna_news.jsonl.gz") as file:
+            records = [r for r in map(json.loads, file) if r["published"] < "2023-10-31"]
+        shift = datetime.now(UTC) - datetime.fromisoformat(records[-1]["published"])
+        return [r | {"published": datetime.fromisoformat(r["published"]) + shift} for r in records]
+
     def _texts(self, kind: str, characters: int) -> Iterator[str]:
         kinds = {"articles": self._articles, "headlines": self._headlines, "mixed": self._mixed}
         for text in kinds[kind]():

@@ -22,8 +22,8 @@ def service(inputs: Inputs, sizes: list[int], repeats: int, scratch: Path) -> No
             started = time.monotonic()
             for batch in in_batches(inputs.documents("articles", size)):
                 daemon.post(corpora.records(batch)).raise_for_status()
-            wait_for(lambda: not _status(daemon)["queued"], 600)
-            daemon.settle(_status(daemon)["documents"], 600)
+            wait_for(lambda: not daemon.status()["queued"], 600)
+            daemon.settle(daemon.status()["documents"], 600)
             seconds = time.monotonic() - started
             print(f"daemon, {size:,} characters: posted and scored in {seconds:.1f} s")
             status = cost_of([*PROGRAM, "status"], repeats, env=daemon.environment)
@@ -34,13 +34,9 @@ def service(inputs: Inputs, sizes: list[int], repeats: int, scratch: Path) -> No
                 print(f"  {route}: 95th percentile {quantiles(times, n=20)[-1] * 1000:.0f} ms")
 
 
-def _status(daemon: Daemon) -> dict:
-    return daemon.http.get("/api/status").json()
-
-
 def _until_proposed(daemon: Daemon) -> float:
     """The worst case: the documents arrive just after a cycle has begun."""
-    wait_for(lambda: _status(daemon)["cycle_age_seconds"] < 0.2, 600)
+    wait_for(lambda: daemon.status()["cycle_age_seconds"] < 0.2, 600)
     started, word = time.monotonic(), corpora.NEW_WORDS[0]
     daemon.post(corpora.records(corpora.documents(40, time.time(), words=[word])))
     wait_for(lambda: daemon.http.get("/api/proposals", params={"q": word}).json()["total"], 600)

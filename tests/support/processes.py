@@ -93,11 +93,14 @@ class Daemon:
         body = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
         return self.http.post("/api/documents", content=body)
 
+    def status(self):
+        return self.http.get("/api/status").json()
+
     def settle(self, documents, seconds=60):
         """Wait until that many documents are in the window and have been scored."""
 
         def settled():
-            status = self.http.get("/api/status").json()
+            status = self.status()
             return status.get("queued") == 0 and status["scored_documents"] == documents
 
         wait_for(settled, seconds)
