@@ -20,7 +20,9 @@ _EXCERPTS = 60
 def report(examples: Examples, logits: np.ndarray) -> None:
     """On labels that the judging member never saw. They were drawn to be hard."""
     weights, kinds = examples.weights, examples.targets[:, len(VERDICTS) :]
-    is_word, chosen = kinds.any(axis=1), verdicts(logits)[:, 1] >= LEAST_WORD
+    _, word, term = verdicts(logits).T
+    terms = (term > word) & (np.array([len(key) for key in examples.keys]) > 3)
+    is_word, chosen = kinds.any(axis=1), (word + term / 2 >= LEAST_WORD) & ~terms
     agrees = logits[:, len(VERDICTS) :].argmax(axis=1) == kinds.argmax(axis=1)
     print(f"{len(set(examples.keys)):,} labelled strings in {len(weights):,} rows; held out:")
     print(f"precision {np.average(is_word[chosen], weights=weights[chosen]):.3f}")

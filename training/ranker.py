@@ -15,7 +15,7 @@ from wordtide.discovery.network import Network, matrix
 from wordtide.discovery.ranker import MEMBERS, VERDICTS, Inquiry, Model, contest
 
 SIEVE = Recipe((32,), steps=2000, decay=1, input_dropout=0.15, dropout=0.1)
-JUDGE = Recipe((96, 32), steps=2200, decay=1.2, input_dropout=0.3, dropout=0.25)
+JUDGE = Recipe((96,), steps=2200, batch=512, decay=1.5, input_dropout=0.4, dropout=0.3)
 
 
 def folds(keys: Sequence[str]) -> np.ndarray:

@@ -38,6 +38,10 @@ def test_a_term_is_marked_and_its_words_are_still_words(propose):
     assert found["直播带货"].term_score > 0.5 > found["直播带货"].score
 
 
+def test_a_doubtful_part_of_a_term_is_withheld(propose):
+    assert list(propose(uses("特种兵式旅游"))) == ["特种兵式旅游"]
+
+
 def test_a_piece_that_also_lives_alone_stays(propose):
     alone = [frame.replace("。", "吧。") for frame in FRAMES]
     assert {"卡洛斯·布兰维奇", "布兰维奇"} <= propose(

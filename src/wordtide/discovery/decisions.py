@@ -16,9 +16,11 @@ from wordtide.words import Category
 CATEGORIES: tuple[Category, ...] = (*KINDS, "term", "ambiguous", "collocation")
 _TERM, _AMBIGUOUS, _GLUE = range(len(KINDS), len(CATEGORIES))
 
-LEAST_WORD = 0.56
-LEAST_EXPRESSION = 0.8
-"""A string this likely to be a word or a term, but short of `LEAST_WORD`, is a term."""
+LEAST_WORD = 0.6
+"""Of the probability of a word plus half that of a term, since standards differ on those."""
+_LEAST_EXPRESSION = 0.8
+_MOST_WORD_OF_A_TERM = 0.55
+_LEAST_WORD_INSIDE_A_TERM = 0.7
 # In a shorter string, the model's doubt is about an affix, not between a word and a phrase.
 _TERM_CHARACTERS = 4
 _LEAST_KIND = 0.36
@@ -41,12 +43,14 @@ class Decisions:
 
 def decide(candidates: Candidates, judgement: Judgement, units: Units) -> Decisions:
     """By the ranker's own probabilities."""
-    word = judgement.word
-    terms = _is_term(candidates, judgement)
-    proposed = (word >= LEAST_WORD) | terms
-    # A word inside a term is still a word, but nothing is proposed beside the word it is part of.
-    whole = _best_whole(candidates, np.where(proposed & ~terms, word, 0))
-    return classify(candidates, judgement, units, word * (1 - whole), proposed & (whole == 0))
+    word, terms = judgement.word, _is_term(candidates, judgement)
+    words = (word + judgement.term / 2 >= LEAST_WORD) & ~terms
+    # Nothing is proposed beside the word that it is part of. A term is made of words, such as
+    # 带货 in 直播带货, so of its parts only the doubtful ones are withheld.
+    whole = _best_whole(candidates, word * words)
+    in_term = _best_whole(candidates, judgement.term * terms) > 0
+    stands = (whole == 0) & (~in_term | (word >= _LEAST_WORD_INSIDE_A_TERM))
+    return classify(candidates, judgement, units, word * (1 - whole), (words | terms) & stands)
 
 
 def classify(
@@ -73,7 +77,7 @@ def classify(
 def _is_term(candidates: Candidates, judgement: Judgement) -> Bools:
     word, term = judgement.word, judgement.term
     long = candidates.grams.lengths[candidates.rows] >= _TERM_CHARACTERS
-    return long & (word + term >= LEAST_EXPRESSION) & (word < LEAST_WORD)
+    return long & (word + term >= _LEAST_EXPRESSION) & (word < _MOST_WORD_OF_A_TERM)
 
 
 def _best_whole(candidates: Candidates, scores: Floats) -> Floats:

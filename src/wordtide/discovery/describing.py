@@ -92,6 +92,9 @@ def _parts_of_speech(keys: list[str], categories: list[Category], bits: Floats) 
     for key, category, tag, name_tag in zip(keys, categories, common, names, strict=True):
         if category == "name":
             guesses.append("nz" if key.isascii() else name_tag)
+        elif category == "abbreviation":
+            guesses.append("j")
         else:
-            guesses.append("j" if category == "abbreviation" else tag)
+            # Any four characters look like an idiom to the spelling network.
+            guesses.append("n" if category == "term" and tag != "v" else tag)
     return guesses
