@@ -114,3 +114,19 @@ def test_a_document_over_the_limit_is_refused(base):
 def test_keys_too_wide_to_pack_are_still_summed():
     keys, sums = sum_by_key(np.array([2**60, 1, 2**60]), np.array([2**20, 5, 1]))
     assert (keys.tolist(), sums.tolist()) == ([1, 2**60], [5, 2**20 + 1])
+
+
+@given(texts, st.lists(st.lists(st.sampled_from(TOKENS[:9]), max_size=3).map("".join), max_size=8))
+def test_search_finds_what_a_plain_scan_finds(base, contents, strings):
+    corpus = build_corpus([Document(text) for text in contents], base, NOW)
+    units = [corpus.vocabulary.strings[unit] for unit in corpus.units]
+    expected = [
+        (index, position)
+        for index, wanted in enumerate(base.cut(fold(string)) for string in strings)
+        for position in range(len(units))
+        if wanted and units[position : position + len(wanted)] == wanted
+    ]
+    found = find_all(corpus, strings)
+    assert list(zip(found.strings, found.positions, strict=True)) == expected
+    sentences = [units[:position].count("\n") - 1 for position in found.positions]
+    assert corpus.sentences_at(found.positions).tolist() == sentences

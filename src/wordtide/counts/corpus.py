@@ -79,7 +79,20 @@ class Corpus:
         return self.summed_bigrams or Bigrams.of(self.units, self.vocabulary)
 
     def sentences_at(self, positions: Ints) -> Ints:
-        return np.searchsorted(self.sentences.starts, positions, "right") - 1
+        marks, before = self._sentence_marks
+        words = positions >> 6
+        up_to_here = marks.take(words) << (63 - (positions & 63)).astype(np.uint8)
+        sentences: Ints = before.take(words) + np.bitwise_count(up_to_here) - 1
+        return sentences
+
+    @cached_property
+    def _sentence_marks(self) -> tuple[Hashes, Ints]:
+        """A bit for each sentence's start, and the count before each 64: no search is needed."""
+        starts = self.sentences.starts
+        marks = np.zeros((starts[-1] >> 6) + 1, np.uint64)
+        np.add.at(marks, starts >> 6, np.uint64(1) << (starts & 63).astype(np.uint64))
+        counts = np.bitwise_count(marks)
+        return marks, np.cumsum(counts, dtype=np.int64) - counts
 
     def documents_at(self, positions: Ints) -> Ints:
         return self.sentences.documents[self.sentences_at(positions)]

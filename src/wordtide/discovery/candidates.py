@@ -9,7 +9,7 @@ import numpy as np
 
 from wordtide.arrays import Ints, ranges, run_lengths, run_starts
 from wordtide.counts.corpus import Corpus
-from wordtide.counts.search import find_all
+from wordtide.counts.search import Search
 from wordtide.discovery.ngrams import Ngrams
 from wordtide.text.kinds import Kind
 
@@ -77,10 +77,10 @@ def search(corpus: Corpus, keys: list[str]) -> Strings:
     """`find_all`, a stretch of the corpus at a time."""
     starts = corpus.sentences.starts
     edges = starts[np.searchsorted(starts, np.arange(_SEARCH_UNITS, starts[-1], _SEARCH_UNITS))]
-    pieces = []
+    pieces, searching = [], Search(corpus, keys)
     for start, end in pairwise([0, *edges.tolist(), starts[-1]]):
-        found = find_all(replace(corpus, units=corpus.units[start:end]), keys)
-        pieces.append((found.counts.astype(np.int32), (found.positions + start).astype(np.int32)))
+        found = searching.between(start, end)
+        pieces.append((found.counts.astype(np.int32), found.positions.astype(np.int32)))
     counts = np.sum([counts for counts, _ in pieces], axis=0, dtype=np.int64)
     positions = np.empty(counts.sum(), np.int32)
     filled = np.cumsum(counts) - counts
