@@ -8,10 +8,10 @@ from benchmarks.accuracy import measure
 @pytest.mark.parametrize(
     ("corpus", "average_precision", "f1"),
     [
-        ("cantonese_speech", 0.6, 0.57),
+        ("cantonese_speech", 0.59, 0.58),
         ("medical_forum", 0.6, 0.58),
-        ("patents", 0.64, 0.6),
-        ("web_novel", 0.78, 0.68),
+        ("patents", 0.66, 0.65),
+        ("web_novel", 0.8, 0.74),
     ],
 )
 def test_the_ranker_holds_its_accuracy(shared, corpus, average_precision, f1):

@@ -1,3 +1,4 @@
+import math
 import random
 from datetime import UTC, datetime, timedelta
 from typing import get_args
@@ -130,3 +131,17 @@ def test_glue_is_named_and_never_proposed(base, method):
     texts = [f"{a}一定是{b}。" for a, b in zip("他她你我它这那", "对错好坏真假谁", strict=True)]
     glue = by_word(rank(corpus_of(texts, base), method=method, everything=True))["一定是"]
     assert (glue.category, glue.proposed) == ("collocation", False)
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.text("哈村著基会仔·（）简称 aB1.ğあ𠀀\n", max_size=30), max_size=25),
+    st.sampled_from(METHODS),
+)
+def test_any_text_gives_words_that_it_really_holds(base, texts, method):
+    words = rank(corpus_of(texts, base), method=method, min_count=1, everything=True)
+    assert len({word.key for word in words}) == len(words)
+    for word in words:
+        assert all(any(spelling in text for text in texts) for spelling in word.spellings)
+        assert word.count >= word.documents >= 1
+        assert all(map(math.isfinite, (word.score, word.pmi, word.left_ratio, word.right_ratio)))
