@@ -89,6 +89,13 @@ def test_nonsense_is_refused_until_the_setting_names_the_charset(declared, actua
     assert titles(parse(body, "text/xml; charset=koi8-r", actual)) == [PROSE]
 
 
+@pytest.mark.parametrize("label", ["utf-8", '"UTF-8"', "ISO-8859-1"])
+@pytest.mark.parametrize("charset", ["gbk", "big5"])
+def test_a_servers_default_label_yields_to_the_feeds_own(label, charset):
+    body = rss(item("新人報到"), declared=charset).encode(charset)
+    assert titles(parse(body, f"text/xml; charset={label}")) == ["新人報到"]
+
+
 def test_an_entry_that_its_publisher_garbled_is_left_out():
     garbled = PROSE.encode().decode("cp1252", "ignore")
     feed = parse(

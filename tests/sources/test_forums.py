@@ -102,6 +102,24 @@ def test_rsshub_microblog():
     assert entry_text(post).split() == ["太上头了", "同感", "#电子榨菜#"]
 
 
+def test_a_repost_chain_counts_each_post_once():
+    posts = [f"我的第{n}条看法//@路人甲_:澜汐茶好喝//@Tea-2：快去买澜汐茶" for n in range(9)]
+    assert {strip_forum_markup(post).partition("\n")[2] for post in posts} == {
+        "澜汐茶好喝\n快去买澜汐茶"
+    }
+    assert entry_text("同感<blockquote> - 转发 <a>@原博主</a>: 原文</blockquote>") == "同感"
+
+
+def test_ptt_header_that_a_crawler_ran_together():
+    post = "作者cat01 (愛睏貓)看板Food標題[食記] 鹹酥雞時間Wed May  1 08:00:00 2024\n真的很涮嘴"
+    assert strip_forum_markup(post) == "[食記] 鹹酥雞\n真的很涮嘴"
+
+
+@pytest.mark.parametrize("prose", ["我喜欢<B站>的视频", "当 x<y 的时候，后面还有话"])
+def test_an_angle_bracket_in_prose_is_no_tag(prose):
+    assert entry_text(prose) == entry_text(f"<p>{prose}</p>") == prose
+
+
 def test_a_handle_does_not_take_the_reply_with_it():
     assert strip_forum_markup("@abc你说得对\n@小明 也对") == "你说得对\n也对"
 
@@ -133,6 +151,8 @@ def test_a_quotation_is_prose_except_in_a_forum():
         "邮箱 a@b.cn，[记者手记] 3 > 2，C# 和 5*3**2",
         "第一节\n--\n后面还有很长的正文。\n" + "又一段。\n" * 8,
         "※ 注意：价格以现场为准",
+        "好开心\n~~~~~~~~\n分隔线下面还有话",
+        "太好了~~真的很棒~~下次再来",
     ],
 )
 def test_prose_is_left_exactly_as_it_is(prose):

@@ -14,6 +14,8 @@ GARBLED = (
 _FILE_ENCODINGS = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5")
 # Names that people give for a charset of which their text uses a superset.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "utf-8": "utf-8-sig"}
+# Web servers put these labels on whatever they send, so the text's own declaration knows better.
+_SERVERS_DEFAULT = re.compile(r"charset=\W?(?:utf-?8|iso-8859-1\b)", re.I)
 # Wrongly decoded Chinese breaks a quarter of its characters or more; cut excerpts break a few.
 _MAX_BROKEN_SHARE = 0.1
 _JUDGED_CHARACTERS = 20_000
@@ -64,7 +66,7 @@ def decode_markup(body: bytes, content_type: str = "", encoding: str | None = No
     # Proxies and converters re-encode a feed as UTF-8 and leave its old label in place.
     if encoding or _reads_as_utf8(body):
         return to_unicode(body, codec_named(encoding or "utf-8")).removeprefix("\ufeff")
-    text = html_to_unicode(content_type, body)[1]
+    text = html_to_unicode(_SERVERS_DEFAULT.sub("", content_type), body)[1]
     han = _HAN.findall(text, 0, 10 * _JUDGED_CHARACTERS)
     common = sum(character in _COMMONEST for character in han)
     if len(set(han)) >= _MIN_JUDGED_HAN and common < _MIN_COMMONEST_SHARE * len(han):

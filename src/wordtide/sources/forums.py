@@ -17,7 +17,8 @@ _RULES = tuple(
     (cues, re.compile(pattern, re.MULTILINE), replacement)
     for cues, pattern, replacement in (
         # Code and quotations go first, with whatever markup they hold.
-        (("```", "~~~"), r"^[ \t]*(```|~~~)[^\n`]*+\n(?s:.*?)(?:^[ \t]*\1|\Z)", ""),
+        # Tildes are never Markdown here: Chinese writers use them for tone and as a divider.
+        (("```",), r"^[ \t]*```[^\n`]*+\n(?s:.*?)(?:^[ \t]*```|\Z)", ""),
         *[
             (
                 ("[/",),
@@ -29,6 +30,12 @@ _RULES = tuple(
         * _QUOTE_DEPTH,
         # PTT: colours, the header, the signature above the station's stamp, system lines, quotes.
         (("\x1b",), r"\x1b\[[\d;]*+m", ""),
+        # A crawler that takes the page's text runs the header's fields together.
+        (
+            ("看板",),
+            rf"^作者{_ID} ?\(.{{0,40}}\)看板[\w-]{{1,20}}?標題(.{{1,200}})時間",
+            r"\1\n時間 ",
+        ),
         (("作者",), rf"^ ?作者[: ] *{_ID} ?(?:\([^\n]{{0,40}}\))? *(?:看板[: ] *[\w-]+ *)?$", ""),
         (("標題",), r"^ ?標題[: ] *(?=(?:(?:Re|Fw): *)?\[)", ""),
         (("時間",), r"^ ?時間[: ] *[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ [\d:]+ \d{4} *$", ""),
@@ -72,9 +79,11 @@ _RULES = tuple(
         (("![",), r"!\[[^\[\]\n]*+\]\([^()\n]*+\)", " "),
         (("](",), r"\[([^\[\]\n]*+)\]\((?:https?:|[/#.])[^()\n]*+\)", r"\1"),
         (("`",), r"`([^`\n]++)`", r"\1"),
-        (("**", "~~"), r"(\*\*|~~)([^*~\s][^*~\n]*+)\1", r"\2"),
+        (("**",), r"\*\*([^*\s][^*\n]*+)\*\*", r"\1"),
         (("# ",), r"^#{1,6} +", ""),
         (("://", "www."), rf"(?:https?://|www\.){_URL_CHARACTER}++", " "),
+        # Each link of a Weibo repost chain is a sentence, and so counts once however it spreads.
+        (("//@",), r"//@[\w-]{1,30}+ ?[:：]", "\n"),
         # A Chinese handle has no visible end unless a space, a colon or the line's end follows.
         (
             ("@",),

@@ -28,8 +28,10 @@ _MAY_HOLD_MORE_THAN_PROSE = re.compile(
 _LINE_BREAKING_TAG = re.compile(r"<(?:br|p|div|li|tr|pre|h\d)\b", re.I)
 # resiliparse indents each list item by its depth, so 90 KB of nested lists becomes 100 MB.
 _LIST_TAG = re.compile(r"<(/?)[uo]l\b", re.I)
+# <B站> and "x<y 的时候" are prose, but a parser would drop all up to the next ">", or the end.
+_FALSE_TAG = re.compile(r"<(?=[A-Za-z][A-Za-z0-9]*+ ?[^\x00-\x7f\s])")
 _ATTRIBUTION = re.compile(
-    r"[发發]表[于於]|[写寫]道[:：]|引用[:：自第]|以下是引用|原帖由|(?:wrote|said):"
+    r"[发發]表[于於]|[写寫]道[:：]|引用[:：自第]|以下是引用|原帖由|[转轉][发發] ?@|(?:wrote|said):"
 )
 _HAN = re.compile("[\u3400-\u9fff]")
 _CODE_SYMBOL = re.compile(r"[{};=$]|\(\)")
@@ -40,7 +42,7 @@ class Page:
     """Parsed HTML."""
 
     def __init__(self, html: str) -> None:
-        self._tree = HTMLTree.parse(_LIST_TAG.sub(r"<\1div", html))
+        self._tree = HTMLTree.parse(_LIST_TAG.sub(r"<\1div", _FALSE_TAG.sub("&lt;", html)))
 
     def close(self) -> None:
         """The tree must be freed by the thread that made it, but a traceback can outlive that."""
