@@ -59,12 +59,21 @@ def test_spaces_and_signs_stay_in_a_word(read):
         ("电子 榨菜 很 下饭", "one word a line"),
         ("电子榨菜，直播带货，显眼包", "one word a line"),
         ("电子榨菜,直播带货", "one word a line"),
+        ("电子榨菜 10 名词", "one word a line"),
+        ("电子榨菜 10 nz # 网络用语", "one word a line"),
+        ("电子榨菜\tdian zi zha cai\t10", "one word a line"),
         ("长" * 300, "at most 200"),
     ],
 )
 def test_a_line_that_jieba_would_misread_is_refused_by_number(read, line, complaint):
     with pytest.raises(InputError, match=f"words.txt:2: .*{complaint}"):
         read(f"显眼包\n{line}\n")
+
+
+@pytest.mark.parametrize("frequency", ["n/a", "#DIV/0!", "2 000", "about 10"])
+def test_a_bad_cell_never_becomes_part_of_the_word(read, frequency):
+    with pytest.raises(InputError, match=r"words\.txt:2: "):
+        read(f"word,frequency,tag\n电子榨菜,{frequency},nz\n")
 
 
 def test_missing_binary_and_oversized_files_are_named(read, tmp_path, monkeypatch):

@@ -20,8 +20,9 @@ _FREQUENCY = re.compile(r"\d{1,12}(?:\.0)?")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 # A spreadsheet's row: a word, then cells that are empty, numbers or tags.
 _CELLS = re.compile(r'"?([^,;"]+)"?((?:[,;] ?"?[-\w.]*"?)+)', re.ASCII)
-# Several Chinese words on a line. A proverb may hold one full-width comma.
-_LIST = re.compile(r"[\u3400-\u9fff][,; ]+[\u3400-\u9fff]|[，；、].+[，；、]")
+# Several Chinese words on a line, or a remark after the frequency. A proverb may hold one
+# full-width comma.
+_LIST = re.compile(r"[\u3400-\u9fff](?:[,; ]+[\u3400-\u9fff]| \d+ )|[，；、].+[，；、]")
 _MAX_ROWS_ABOVE_HEADER = 5
 _COLUMNS = (
     {"word", "words", "词语", "詞語", "词条", "詞條"},
@@ -75,7 +76,7 @@ def _table_rows(lines: list[str], path: Path) -> list[tuple[int, str]] | None:
             cells = [row[i] for i in columns if i is not None and i < len(row)]
             if cells and cells[0].strip() and cells[0].lower() not in _COLUMNS[0]:
                 # Spreadsheet exports put an apostrophe before what looks like a formula.
-                found.append((above + 1 + rows.line_num, " ".join(cells).removeprefix("'")))
+                found.append((above + 1 + rows.line_num, "\t".join(cells).removeprefix("'")))
     except csv.Error as error:
         raise InputError(f"{path}:{found[-1][0] + 1}: a quote is misplaced ({error})") from error
     return found
@@ -87,7 +88,7 @@ def _parse(line: str) -> Entry:
     if "\ufffd" in line:
         raise ValueError("the line does not decode; save the file in UTF-8")
     if row := _CELLS.fullmatch(line):
-        line = row[1] + re.sub('[,;"]', " ", row[2])
+        line = row[1] + re.sub('[,;"]', "\t", row[2])
     # From the right, as jieba reads it: spaces belong to a word such as Star OS.
     fields = line.split() or [line]
     tag = fields.pop().lower() if _ends_in_tag(fields) else ""
@@ -97,7 +98,8 @@ def _parse(line: str) -> Entry:
     if number and not tag and _ends_in_tag(fields):
         raise ValueError(f'the frequency goes before the tag: "{fields[0]} {number} {fields[-1]}"')
     word = " ".join(fields)
-    if _LIST.search(word) and not (number or tag):
+    spans_cells = len(fields) > len(line.partition("\t")[0].split())
+    if spans_cells or (_LIST.search(word) and not (number or tag)):
         raise ValueError(f'write one word a line, then its frequency and tag if any; got "{line}"')
     return Entry(word, int(number.removesuffix(".0")) if number else None, tag)
 
