@@ -29,6 +29,17 @@ def test_counts_cover_both_scripts_and_leave_out_repeats(api):
     }
 
 
+def test_a_slash_in_a_string_is_not_a_missing_route(api):
+    assert api.get("/api/counts/A%2FB").json()["count"] == 0
+
+
+@pytest.mark.parametrize("headers", [{}, {"content-type": "application/x-www-form-urlencoded"}])
+def test_json_is_read_whatever_its_label(api, headers):
+    body = '{"decision": "accept"}'
+    response = api.put("/api/words/澜汐茶/decision", content=body, headers=headers)
+    assert response.json()["status"] == "published"
+
+
 def test_a_bad_line_stores_none_of_the_request(api):
     response = api.post("/api/documents", content='{"text": "好"}\n{"text": \n')
     assert response.status_code == 400

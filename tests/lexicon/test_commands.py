@@ -1,5 +1,8 @@
 import gzip
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -120,3 +123,20 @@ def test_an_empty_store_overwrites_neither_a_backup_nor_an_export(cli, context, 
     context.database.redis.flushall()
     assert "nothing to back up" in cli("backup", saved).stderr
     assert "was not replaced" in cli("export", "-o", saved).stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_standard_output_is_one_line(run, context, tmp_path):
+    run("accept", "凍蒜")
+    command = ["export", "--redis-url", context.settings.redis_url]
+    with Path("/dev/full").open("wb") as full:
+        result = subprocess.run(
+            [sys.executable, "-m", "wordtide_service", *command],
+            stdout=full,
+            stderr=subprocess.PIPE,
+            text=True,
+            cwd=tmp_path,
+        )
+    assert result.returncode
+    assert "No space left" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -39,7 +39,9 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        headers = Headers(scope=scope)
+        headers = MutableHeaders(scope=scope)
+        # Every body is JSON, though `curl -d` and urllib label it a form. Origin stops real forms.
+        headers["content-type"] = "application/json"
         limits = DOCUMENT_LIMITS if scope["path"].endswith("/api/documents") else OTHER_LIMITS
         app = self._app
         try:

@@ -13,7 +13,7 @@ router = APIRouter(tags=["words"])
 Text = Annotated[str, Path(min_length=1, max_length=100)]
 
 
-@router.get("/api/counts/{text}")
+@router.get("/api/counts/{text:path}")
 def counts(text: Text, context: AppContext) -> Neighbours:
     """How often the text occurs, as whole units, in the window's distinct sentences."""
     return neighbours_of(context.shared(LiveWindow).corpus(), text)

@@ -75,6 +75,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except WordtideError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects.
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
         except Exception as error:
             # Checked by module, because importing redis here would slow every command.
             if type(error).__module__ == "redis.exceptions":
