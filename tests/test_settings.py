@@ -35,6 +35,7 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
     [
         ("windw = 3", 'did you mean "window"'),
         ('window = "soon"', 'window: expected a duration such as "60s"'),
+        ("window = 30", 'window needs a unit, as in "30d"'),
         ("port = 70000", "port: "),
         ("min_count = 0", "min_count: "),
         ('timezone = "Mars"', "timezone must be a name"),

@@ -71,7 +71,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str = "Asia/Shanghai"
     """Where a day begins, and the zone of dates that name none."""
     method: Method = "ranker"
-    min_count: Annotated[int, Meta(ge=2)] = 5
+    min_count: _Positive = 5
     dictionaries: tuple[Path, ...] = ()
     auto_publish: bool = True
     """Off, every word waits for a person."""
@@ -160,6 +160,9 @@ def _convert(values: dict[str, Any], origin: str, folder: Path) -> Settings:
         decoded = decode_setting(kind, value)
         return folder / decoded.expanduser() if isinstance(decoded, Path) else decoded
 
+    # Meant as days and read as seconds, it would expire all the stored text at the next start.
+    if re.fullmatch(r"[\d.]+", window := str(values.get("window", "")).strip()):
+        raise SettingsError(f'{origin}: window needs a unit, as in "{window}d" or "{window}s"')
     try:
         return msgspec.convert(values, Settings, strict=False, dec_hook=decode)
     except msgspec.ValidationError as error:
