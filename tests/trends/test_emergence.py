@@ -132,3 +132,9 @@ def test_common_words_that_jieba_tags_as_people_are_not_names():
 def test_a_candidate_is_a_person_only_if_it_is_spelt_like_one(key, pos, expected):
     word = Word(key, key, 9, 9, 0.9, True, 0, 0, 0, 0, 0, "name", "zh", pos=pos)
     assert is_name(key, word) is expected
+
+
+@pytest.mark.parametrize(("spelling", "expected"), [("xqwl", False), ("Xqwl", True)])
+def test_latin_in_lower_case_is_not_a_name(spelling, expected):
+    word = Word(spelling, "xqwl", 9, 9, 0.9, True, 0, 0, 0, 0, 0, "name", "en", pos="nz")
+    assert is_name(word.key, word) is expected

@@ -35,6 +35,9 @@ _CAPITALISED_AFTER = re.compile(r"[ -](?:[a-z]{2,3}[ -])?[A-Z]")
 def is_name(key: str, word: Word | None) -> bool:
     """`word` is what discovery says of it, if it is a candidate."""
     if word:
+        # The ranker cannot see capitals, and takes Latin slang for brands.
+        if key.isascii() and word.word.islower():
+            return False
         return word.category == "name" and (word.pos != "nr" or _is_spelt_as_person(key, _SURNAMES))
     tag = frequency_and_tag(key)[1]
     if tag != "nr":
