@@ -90,5 +90,6 @@ def load_arrays(name: str) -> dict[str, np.ndarray]:
 def tables() -> Tables:
     arrays = load_arrays("tables")
     # Sorted keys are stored as differences, which compress.
-    keys = {k: np.cumsum(a, dtype=np.uint32) for k, a in arrays.items() if k.endswith("_keys")}
-    return Tables(**arrays | keys)
+    for name in ("word_keys", "context_keys"):
+        arrays[name] = np.cumsum(arrays[name], dtype=np.uint32)
+    return Tables(**arrays)

@@ -75,8 +75,8 @@ def _read(
     met = np.empty(0, np.uint64)
     for texts, indexes, offsets in corpus.locate(positions):
         text, sizes = texts.text, lengths[owners[indexes]]
-        terms = to_codes(text).take(ranges(offsets, sizes))
-        terms = terms * powers.take(ranges(np.zeros_like(sizes), sizes))
+        codes = to_codes(text).take(ranges(offsets, sizes))
+        terms = codes * powers.take(ranges(np.zeros_like(sizes), sizes))
         here = hashes[indexes] = np.add.reduceat(terms, np.cumsum(sizes) - sizes) + salts[indexes]
         distinct, firsts = np.unique(here, return_index=True)
         firsts = firsts[~np.isin(distinct, met, assume_unique=True)]
