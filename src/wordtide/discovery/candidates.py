@@ -81,7 +81,7 @@ def search(corpus: Corpus, keys: list[str]) -> Strings:
     for start, end in pairwise([0, *edges.tolist(), starts[-1]]):
         found = searching.between(start, end)
         pieces.append((found.counts.astype(np.int32), found.positions.astype(np.int32)))
-    counts = sum((counts for counts, _ in pieces), np.zeros(len(keys), np.int64))
+    counts: Ints = sum((counts for counts, _ in pieces), np.zeros(len(keys), np.int64))
     positions = np.empty(counts.sum(), np.int32)
     filled = np.cumsum(counts) - counts
     for piece_counts, piece in pieces:
