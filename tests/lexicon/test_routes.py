@@ -144,3 +144,11 @@ def test_an_unwritable_folder_costs_only_the_files(api, context, base, tmp_path)
     metrics = api.get("/metrics").text
     assert "wordtide_export_failures_total 1" in metrics
     assert "wordtide_published_words_total 1" in metrics
+
+
+def test_a_proposals_category_is_this_cycles_whenever_it_was_published(api, context):
+    store_scored(context, [word(TEA, category="name")])
+    put(api, TEA, "accept")
+    store_scored(context, [word(TEA, category="derived")])
+    assert api.get("/api/proposals").json()["items"][0]["category"] == "derived"
+    assert api.get("/dictionary/ik?category=name").text == f"{TEA}\n"

@@ -199,9 +199,7 @@ class Lexicon:
         return "proposed" if proposed else "unlisted"
 
     def category(self, word: Word) -> Category:
-        """A person's choice, then the dictionary's, then this cycle's."""
-        if listing := self.published.get(word.key):
-            return listing.category
+        """A person's choice, or this cycle's. A listing's depends on when it was published."""
         record = self.records.get(word.key)
         return (record and record.verdict.category) or word.category
 
