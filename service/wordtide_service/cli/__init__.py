@@ -1,5 +1,6 @@
 """The `wordtide` command. A command's module is imported only when it is run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -11,6 +12,9 @@ from wordtide.errors import WordtideError
 
 # Read when NumPy loads. Our matrices are small: more threads would mostly spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Documents and words are made by the hundred thousand, and form no cycles. At the default of 700,
+# the collector's passes over them take a tenth of a scoring cycle.
+gc.set_threshold(100_000)
 
 # Section, then command: the module in this package that defines it, and its line in --help.
 COMMANDS = {

@@ -43,6 +43,8 @@ def respelt(spellings: Sequence[str], base: BaseDictionary) -> list[bool]:
     ]
 
 
+# The daemon meets nearly the same words in every cycle.
+@lru_cache(1 << 17)
 def language_of(key: str, category: Category = "new") -> Language:
     if key.isascii():
         return "en"
@@ -58,6 +60,9 @@ def _is_taiwanese(key: str) -> bool:
         return True
     if gloss and b"(Tw)" not in gloss:
         return False
+    # Taiwan's Japanese loans, such as 阿莎力, came into Mandarin through Taiwanese.
+    if b"from Japanese" in gloss:
+        return True
     if key not in _taiwanese_words():
         return _TAIWANESE_INFIX in key[1:-1]
     return bool(_INFORMAL.search(gloss)) or max(map(_taiwanese_lean, key)) >= _LEAST_LEAN

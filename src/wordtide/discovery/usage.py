@@ -1,16 +1,19 @@
 """How candidates were used: in which spellings, documents, sources, days and contexts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Ints, ranges, run_lengths, run_starts, sort_with, tally
+from wordtide.arrays import Hashes, Ints, run_lengths, run_starts, sort_with, tally
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery.candidates import Strings
 from wordtide.text.folding import to_codes
 from wordtide.text.kinds import Kind
 
 _DAY_SECONDS = 86_400
+# Enough to tell one word's few spellings apart, and few enough to sort packed.
+_HASH_BITS = 24
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -54,38 +57,47 @@ def measure_usage(candidates: Strings) -> Usage:
 
 def find_spellings(candidates: Strings) -> list[tuple[str, ...]]:
     """The spellings of each candidate in the original text, commonest first."""
-    spellings: list[tuple[str, ...]] = []
-    lengths = np.fromiter(map(len, candidates.keys), np.int64, len(candidates))
+    spellings: list[tuple[str, ...]] = [()] * len(candidates)
     for group, owners, positions in candidates.groups():
-        seen: list[list[tuple[int, str]]] = [[] for _ in range(group.start, group.stop)]
-        for owner, spelling, count in _read(candidates.corpus, owners, positions, lengths[group]):
-            seen[owner].append((-count, spelling))
-        spellings += (tuple(spelling for _, spelling in sorted(pairs)) for pairs in seen)
+        seen = _spellings(candidates.corpus, candidates.keys[group], owners, positions)
+        for owner, _, spelling in sorted(seen):
+            spellings[group.start + owner] += (spelling,)
     return spellings
 
 
-def _read(
-    corpus: Corpus, owners: Ints, positions: Ints, lengths: Ints
-) -> list[tuple[int, str, int]]:
-    """Each owner's spellings and their counts. Only one occurrence of each becomes a string."""
-    powers = np.cumprod(np.full(lengths.max(), _MULTIPLIER))
-    hashes = np.empty(len(owners), np.uint64)
-    texts_of: dict[int, str] = {}
-    salts = owners.astype(np.uint64)
-    met = np.empty(0, np.uint64)
-    for texts, indexes, offsets in corpus.locate(positions):
-        text, sizes = texts.text, lengths[owners[indexes]]
-        codes = to_codes(text).take(ranges(offsets, sizes))
-        terms = codes * powers.take(ranges(np.zeros_like(sizes), sizes))
-        here = hashes[indexes] = np.add.reduceat(terms, np.cumsum(sizes) - sizes) + salts[indexes]
-        distinct, firsts = np.unique(here, return_index=True)
-        firsts = firsts[~np.isin(distinct, met, assume_unique=True)]
-        met = np.append(met, here[firsts])
-        spans = zip(offsets[firsts].tolist(), sizes[firsts].tolist(), strict=True)
-        strings = (text[start : start + size] for start, size in spans)
-        texts_of.update(zip(here[firsts].tolist(), strings, strict=True))
-    order = np.argsort(hashes)
-    starts = run_starts(hashes[order])
-    strings = (texts_of[value] for value in hashes[order[starts]].tolist())
-    counts = run_lengths(starts, len(order)).tolist()
-    return list(zip(owners[order[starts]].tolist(), strings, counts, strict=True))
+def _spellings(
+    corpus: Corpus, keys: list[str], owners: Ints, positions: Ints
+) -> Iterable[tuple[int, int, str]]:
+    """Each owner, the negated count, and the spelling. Occurrences are told apart by hash."""
+    lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+    hashes = -_hash_spans(to_codes("".join(keys)), np.cumsum(lengths) - lengths, lengths)[owners]
+    batches, offsets = np.empty((2, len(owners)), np.int32)
+    located = []
+    for texts, indexes, starts in corpus.locate(positions):
+        hashes[indexes] += _hash_spans(to_codes(texts.text), starts, lengths[owners[indexes]])
+        batches[indexes], offsets[indexes] = len(located), starts
+        located.append(texts)
+    short = (hashes >> np.uint64(64 - _HASH_BITS)).view(np.int64)
+    kinds, order = sort_with(owners << _HASH_BITS | short, np.arange(len(owners)))
+    firsts = run_starts(kinds)
+    samples = order[firsts]
+
+    # One occurrence stands for each spelling, and is read only if it is not the key itself.
+    strings = np.array(keys, object)[owners[samples]]
+    others = np.flatnonzero(hashes[samples])
+    in_batch, others = sort_with(batches[samples[others]], others)
+    for some in np.split(others, run_starts(in_batch))[1:]:
+        at = samples[some]
+        spans = map(slice, offsets[at].tolist(), (offsets[at] + lengths[owners[at]]).tolist())
+        strings[some] = list(map(located[batches[at[0]]].text.__getitem__, spans))
+    counts = run_lengths(firsts, len(order))
+    return zip(owners[samples].tolist(), (-counts).tolist(), strings, strict=True)
+
+
+def _hash_spans(codes: Ints, starts: Ints, lengths: Ints) -> Hashes:
+    hashes = np.zeros(len(starts), np.uint64)
+    live = np.arange(len(starts))
+    for step in range(lengths.max(initial=0)):
+        live = live[lengths[live] > step]
+        hashes[live] = (hashes[live] + codes.take(starts[live] + step)) * _MULTIPLIER
+    return hashes
