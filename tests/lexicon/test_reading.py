@@ -62,6 +62,8 @@ def test_spaces_and_signs_stay_in_a_word(read):
         ("电子榨菜 10 名词", "one word a line"),
         ("电子榨菜 10 nz # 网络用语", "one word a line"),
         ("电子榨菜\tdian zi zha cai\t10", "one word a line"),
+        ('["电子榨菜"]', "this is JSON"),
+        ('[\n  "电子榨菜"\n]', "this is JSON"),
         ("长" * 300, "at most 200"),
     ],
 )

@@ -23,6 +23,7 @@ _CELLS = re.compile(r'"?([^,;"]+)"?((?:[,;] ?"?[-\w.]*"?)+)', re.ASCII)
 # Several Chinese words on a line, or a remark after the frequency. A proverb may hold one
 # full-width comma.
 _LIST = re.compile(r"[\u3400-\u9fff](?:[,; ]+[\u3400-\u9fff]| \d+ )|[，；、].+[，；、]")
+_JSON = re.compile(r'[\[{] *(?:["{]|$)')
 _MAX_ROWS_ABOVE_HEADER = 5
 _COLUMNS = (
     {"word", "words", "词语", "詞語", "词条", "詞條"},
@@ -83,6 +84,8 @@ def _table_rows(lines: list[str], path: Path) -> list[tuple[int, str]] | None:
 
 
 def _parse(line: str) -> Entry:
+    if _JSON.match(line):
+        raise ValueError("this is JSON; give one word a line, or a table with a `word` column")
     if len(line) > MAX_LINE_CHARACTERS:
         raise ValueError(f"a line holds one word, in at most {MAX_LINE_CHARACTERS} characters")
     if "\ufffd" in line:
