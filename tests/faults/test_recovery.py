@@ -19,7 +19,8 @@ from wordtide.storage.mirror import WindowMirror
 from wordtide_service.logs import QUIET_SECONDS, Repeats
 from wordtide_service.supervisor import Child, stop
 from wordtide_workers.ingest import ingest, open_inbox
-from wordtide_workers.runner import score_lease
+from wordtide_workers.jobs import Job, wake
+from wordtide_workers.runner import _new_worker, score_lease
 from wordtide_workers.scheduler import Scheduler
 from wordtide_workers.upkeep import maintain_window
 
@@ -83,7 +84,14 @@ def test_a_new_scorer_runs_the_cycle_that_the_last_one_lost_and_warns_of_this_re
             wait_for(lambda: CycleStore(context.database).cycle().id)
         finally:
             scorer.terminate()
-        assert "event=redis_not_durable" in scorer.communicate()[1]
+        assert "event=redis_not_durable" in scorer.communicate(timeout=60)[1]
+
+
+def test_a_worker_asked_to_stop_before_it_began_waits_for_no_job(context):
+    context.stopping.set()
+    wake(context.database, Job.INGEST)
+    with context.database.new_client() as connection:
+        assert not _new_worker(context, "ingest", connection).work(True, "CRITICAL")
 
 
 def test_a_parcel_that_keeps_failing_is_set_aside_and_can_be_tried_again(context, monkeypatch):

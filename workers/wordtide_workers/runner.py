@@ -48,6 +48,12 @@ class _Worker(SimpleWorker):
             MetricStore(context.database).increment("job_failures", queue)
         context.stopping.wait(PAUSE_AFTER_FAILURE_SECONDS)
 
+    def heartbeat(self, *args: Any, **kwargs: Any) -> None:
+        """It precedes each wait for a job, so a signal that came between two jobs is not missed."""
+        if current.get().stopping.is_set() and self.get_state() == "idle":
+            raise StopRequested
+        super().heartbeat(*args, **kwargs)
+
     def interrupt(self) -> None:
         """Let a running job return, which it does soon once the context is stopping."""
         self._stop_requested = True
