@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wordtide.discovery.pipeline import discover
+    from wordtide.api import discover
     from wordtide.documents import Document
     from wordtide.errors import WordtideError
     from wordtide.words import Word
@@ -16,7 +16,7 @@ _MODULES = {
     "Document": "documents",
     "Word": "words",
     "WordtideError": "errors",
-    "discover": "discovery.pipeline",
+    "discover": "api",
 }
 
 

@@ -1,12 +1,10 @@
-"""From a corpus, or from plain texts, to ranked words."""
+"""From a corpus to ranked words."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 
-from wordtide.counts.building import build_corpus
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery import classic
 from wordtide.discovery.candidates import locate, possible_words
@@ -16,9 +14,7 @@ from wordtide.discovery.formulas import Thresholds
 from wordtide.discovery.languages import is_new
 from wordtide.discovery.ngrams import MAX_UNITS, count_ngrams
 from wordtide.discovery.ranker import Inquiry, judge, shipped_model
-from wordtide.documents import Document
 from wordtide.errors import SettingsError
-from wordtide.text.base import BaseDictionary, Entry
 from wordtide.words import Method, Word
 
 _PAPERS_THRESHOLDS = Thresholds()
@@ -101,27 +97,3 @@ def rank(
         floor=floor,
         thresholds=thresholds,
     ).words
-
-
-def discover(
-    texts: Iterable[str | Document],
-    *,
-    method: Method = "ranker",
-    min_count: int = 5,
-    dictionary: Iterable[str | Entry] = (),
-    everything: bool = False,
-) -> list[Word]:
-    """Find the words in `texts` that neither jieba nor `dictionary` knows, best first.
-
-    Each text is one document. A word must occur `min_count` times, not counting repeated
-    sentences. `everything` also returns the candidates that were ranked but not proposed.
-    """
-    if isinstance(texts, str | Document):
-        texts = [texts]
-    if isinstance(dictionary, str):
-        dictionary = [dictionary]
-    base = BaseDictionary(Entry(e) if isinstance(e, str) else e for e in dictionary)
-    documents = (Document(text) if isinstance(text, str) else text for text in texts)
-    # Any date a document carries is in the past of this clock, and so is kept as given.
-    corpus = build_corpus(documents, base, now=2**40)
-    return rank(corpus, method=method, min_count=min_count, everything=everything)

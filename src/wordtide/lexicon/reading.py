@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -30,6 +30,8 @@ _COLUMNS = (
     {"frequency", "freq", "词频", "詞頻"},
     {"tag", "pos", "词性", "詞性"},
 )
+# Files that were joined end to end carry a byte-order mark in the middle.
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 
 def read_base(paths: Sequence[Path]) -> BaseDictionary:
@@ -38,26 +40,25 @@ def read_base(paths: Sequence[Path]) -> BaseDictionary:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    """A line that jieba would silently take for one long word is refused, with its number."""
-    entries = []
-    for number, line in _lines(path):
-        try:
-            entries.append(_parse(line))
-        except ValueError as error:
-            raise InputError(f"{path}:{number}: {error}") from error
-    return entries
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
     data = read_capped(path)
     text = io.TextIOWrapper(io.BytesIO(data), detect_codec(data[:_HEAD_BYTES]), "replace").read()
     if "\0" in text or is_garbled(text):
         raise InputError(f"{path}: not readable as text; save it as plain text in UTF-8")
-    # Files that were joined end to end carry a byte-order mark in the middle.
-    lines = text.translate(dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))).split("\n")
-    for number, line in _table_rows(lines, path) or enumerate(lines, 1):
-        if line.strip().strip(",;") and not line.lstrip().startswith(("#", "```")):
-            yield number, line.strip()
+    lines = text.translate(_INVISIBLE).split("\n")
+    return parse_entries(_table_rows(lines, path) or enumerate(lines, 1), str(path))
+
+
+def parse_entries(numbered_lines: Iterable[tuple[int, str]], name: str) -> list[Entry]:
+    """A line that jieba would silently take for one long word is refused, with its number."""
+    entries = []
+    for number, text in numbered_lines:
+        line = text.translate(_INVISIBLE).strip()
+        if line.strip(",;") and not line.startswith(("#", "```")):
+            try:
+                entries.append(_parse(line))
+            except ValueError as error:
+                raise InputError(f"{name}:{number}: {error}") from error
+    return entries
 
 
 def _table_rows(lines: list[str], path: Path) -> list[tuple[int, str]] | None:

@@ -1,0 +1,56 @@
+"""`wordtide.discover`: new words from texts in memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from wordtide.counts.building import build_corpus
+from wordtide.discovery.pipeline import rank
+from wordtide.documents import Document
+from wordtide.errors import InputError
+from wordtide.lexicon.reading import parse_entries, read_entries
+from wordtide.sources.forums import strip_forum_markup
+from wordtide.text.base import BaseDictionary
+from wordtide.words import Method, Word
+
+# Any date that a document carries is in the past of this clock, and so is kept as given.
+_END_OF_TIME = 2**40
+
+
+def discover(
+    texts: Iterable[str | Document],
+    *,
+    method: Method = "ranker",
+    min_count: int = 5,
+    dictionary: Iterable[str] | Path = (),
+    everything: bool = False,
+) -> list[Word]:
+    """Find the words in `texts` that neither jieba nor `dictionary` knows, best first.
+
+    Each text is one document. A word must occur `min_count` times, not counting repeated
+    sentences. `dictionary` is a file's path, or a list of words or of jieba's lines.
+    `everything` also returns the candidates that were ranked but not proposed.
+    """
+    if isinstance(dictionary, str | Path):
+        entries = read_entries(Path(dictionary))
+    else:
+        entries = parse_entries(enumerate(map(_line, dictionary), 1), "dictionary")
+    documents = _documents([texts] if isinstance(texts, str | Document) else texts)
+    corpus = build_corpus(documents, BaseDictionary(entries), _END_OF_TIME)
+    return rank(corpus, method=method, min_count=min_count, everything=everything)
+
+
+def _line(line: object) -> str:
+    if not isinstance(line, str):
+        raise InputError(f"dictionary: expected words or one Path, got {line!r:.60}")
+    return line
+
+
+def _documents(texts: Iterable[object]) -> Iterator[Document]:
+    for index, text in enumerate(texts):
+        if isinstance(text, str):
+            yield Document(strip_forum_markup(text.strip()))
+        elif isinstance(text, Document):
+            yield replace(text, text=strip_forum_markup(text.text))
+        else:
+            raise InputError(f"texts[{index}]: expected a string or a Document, got {text!r:.60}")
