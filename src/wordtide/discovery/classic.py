@@ -20,7 +20,10 @@ def by_entropy_ratio(grams: Ngrams, total: int, thresholds: Thresholds) -> tuple
         for _, heads, tails in grams.splits(rows):
             joints = measure_joints(grams, rows, heads, tails, total)
             passes = thresholds.passes(joints.pmi, joints.left_ratio, joints.right_ratio)
-            merged[rows] |= passes & merged[heads] & merged[tails]
+            # A part with no other use, as 澜汐 in 澜汐茶, has no neighbours to pass a test by.
+            counts = grams.counts
+            ready = [merged[part] | (counts[part] == counts[rows]) for part in (heads, tails)]
+            merged[rows] |= passes & ready[0] & ready[1]
     merged &= grams.sizes > 1
     pmi = weakest_joints(grams, np.arange(len(merged)), total).pmi
     # Each further merge is one more chance of error, so pairs come first.
