@@ -29,6 +29,7 @@ from wordtide_service.api.bodies import RETRY
 from wordtide_service.api.dependencies import Problem
 from wordtide_service.api.guard import Guard
 from wordtide_service.api.live import LiveWindow
+from wordtide_service.supervisor import stop_on_signals
 from wordtide_workers.context import Context
 
 ROUTERS = (
@@ -85,6 +86,8 @@ def serve_until_stopped(context: Context, listener: socket.socket) -> None:
     config = uvicorn.Config(
         create_app(context), log_config=None, access_log=False, timeout_graceful_shutdown=2
     )
+    # uvicorn raises the signal again once it has shut down, which would otherwise kill us.
+    stop_on_signals(context.stopping)
     try:
         uvicorn.Server(config).run([listener])
     finally:

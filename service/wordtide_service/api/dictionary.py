@@ -7,7 +7,7 @@ from email.utils import formatdate, parsedate_to_datetime
 from heapq import nlargest
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from redis import RedisError
 from xxhash import xxh3_128_hexdigest
 
@@ -140,9 +140,15 @@ _DOWNLOAD: dict[str, Any] = {
 }
 
 
+# Listed in the schema, but checked by hand, so that another name is a 404 like any other path.
+FormatName = Annotated[str, Path(json_schema_extra={"enum": list(FILE_NAMES)})]
+
+
 @router.get("/dictionary/{format}", operation_id="download", **_DOWNLOAD)
 @router.head("/dictionary/{format}", operation_id="check_download", **_DOWNLOAD)
-def download(format: str, request: Request, context: AppContext, selection: Filters) -> Response:
+def download(
+    format: FormatName, request: Request, context: AppContext, selection: Filters
+) -> Response:
     """`jieba`, `ik`, `hanlp`, `pkuseg`, `rime`, `json` or `csv`, with ETag and Last-Modified.
 
     `X-Wordtide-Left-Out` counts the spellings that this consumer could never match.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -50,6 +52,7 @@ class Search:
         self._units = corpus.units
         self._opens = np.zeros(len(corpus.vocabulary), bool)
         self._opens[wanted[firsts[live]]] = True
+        self._openings: list[int] = np.flatnonzero(self._opens).tolist()
         # A node of the first level is its unit's id.
         nodes: Ints = wanted[firsts[live]]
         self._steps: list[_Step] = []
@@ -65,11 +68,17 @@ class Search:
 
     def between(self, start: int, end: int) -> Occurrences:
         """Those that begin in this range of positions."""
-        found = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+        found: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
         for first in range(start, end, _SCAN_UNITS):
             units = self._units[first : min(first + _SCAN_UNITS, end)]
-            found += self._walk(np.flatnonzero(self._opens.take(units)) + first)
+            found += self._walk(self._openings_in(units) + first)
         return Occurrences(*sort_with(*map(np.concatenate, zip(*found, strict=True))), self.sizes)
+
+    def _openings_in(self, units: Ints) -> Ints:
+        # A look-up costs as much as half a dozen comparisons.
+        if 0 < len(self._openings) < 6:
+            return np.flatnonzero(reduce(or_, (units == unit for unit in self._openings)))
+        return np.flatnonzero(self._opens.take(units))
 
     def _walk(self, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
         """No string holds `END`, so a position drops out before it can leave its sentence."""
@@ -96,7 +105,7 @@ class _Ending:
         if len(self._strings):
             hits = np.flatnonzero(self._ends.take(nodes))
             nodes, positions = nodes.take(hits), positions.take(hits)
-            rows = self._starts.take(nodes)
+            rows: Ints = self._starts.take(nodes)
             if self._is_shared:
                 counts = self._counts[nodes]
                 rows, positions = ranges(rows, counts), np.repeat(positions, counts)

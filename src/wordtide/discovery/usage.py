@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordtide.arrays import Hashes, Ints, run_lengths, run_starts, sort_with, tally
+from wordtide.counts.batch import Texts
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery.candidates import Strings
 from wordtide.text.folding import to_codes
@@ -72,7 +73,7 @@ def _spellings(
     lengths = np.fromiter(map(len, keys), np.int64, len(keys))
     hashes = -_hash_spans(to_codes("".join(keys)), np.cumsum(lengths) - lengths, lengths)[owners]
     batches, offsets = np.empty((2, len(owners)), np.int32)
-    located = []
+    located: list[Texts] = []
     for texts, indexes, starts in corpus.locate(positions):
         hashes[indexes] += _hash_spans(to_codes(texts.text), starts, lengths[owners[indexes]])
         batches[indexes], offsets[indexes] = len(located), starts
@@ -84,8 +85,8 @@ def _spellings(
 
     # One occurrence stands for each spelling, and is read only if it is not the key itself.
     strings = np.array(keys, object)[owners[samples]]
-    others = np.flatnonzero(hashes[samples])
-    in_batch, others = sort_with(batches[samples[others]], others)
+    differing = np.flatnonzero(hashes[samples])
+    in_batch, others = sort_with(batches[samples[differing]], differing)
     for some in np.split(others, run_starts(in_batch))[1:]:
         at = samples[some]
         spans = map(slice, offsets[at].tolist(), (offsets[at] + lengths[owners[at]]).tolist())
