@@ -164,6 +164,8 @@ def private_redis(settings: Settings) -> Iterator[Child]:
             yield child
         finally:
             stop([child])
+            if socket.parent != folder:
+                shutil.rmtree(socket.parent, ignore_errors=True)
 
 
 def _wait_until_loaded(child: _Server, settings: Settings) -> None:

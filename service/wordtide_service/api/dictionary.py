@@ -136,7 +136,10 @@ class _Rendered:
 
 _DOWNLOAD: dict[str, Any] = {
     "response_class": Response,
-    "responses": {200: {"content": {"text/plain": {}}}, 304: {"description": "Not modified"}},
+    "responses": {
+        200: {"content": {"text/plain": {}, "text/csv": {}, "application/json": {}}},
+        304: {"description": "Not modified"},
+    },
 }
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -91,7 +90,8 @@ def private_socket(data_dir: Path) -> Path:
     if len(bytes(socket)) <= _LONGEST_SOCKET_PATH:
         return socket
     folder = f"wordtide-{os.getuid()}-{xxh3_64_hexdigest(bytes(socket))}"
-    return Path(tempfile.gettempdir(), folder, "redis.sock")
+    # Not TMPDIR, which may be long too, and may differ between the daemon and a command.
+    return Path("/tmp", folder, "redis.sock")
 
 
 def connect(settings: Settings) -> Database:
