@@ -81,5 +81,5 @@ class BaseDictionary:
         return units
 
     def knows(self, folded: str) -> bool:
-        """Known does not mean one unit: 内卷 is listed, yet cut in two."""
+        """Known does not mean one unit: 一晚 is listed, yet cut in two."""
         return bool(self._tokenizer.has_word(folded))

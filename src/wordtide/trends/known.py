@@ -24,7 +24,7 @@ def frequency_and_tag(key: str) -> tuple[int, str]:
 
 @lru_cache(maxsize=1)
 def listed_phrases(base: BaseDictionary) -> frozenset[str]:
-    """Known strings such as 内卷, which are listed so rare that they are still cut in two."""
+    """Known strings such as 一晚, which are listed so rare that they are still cut in two."""
     words = [*jieba_entries(), *(entry.word for entry in base.entries)]
     cuts = "\0".join(base.cut("\n".join(words))).split("\0\n\0")
     return frozenset(cut.replace("\0", "") for cut in cuts if "\0" in cut)
