@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from subprocess import CalledProcessError
 
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.measuring import cost_of
@@ -30,7 +31,11 @@ def discover(inputs: Inputs, sizes: list[int], repeats: int, peers_python: Path 
                     n: [peers_python, "-c", _LINES + code, file] for n, code in PEERS.items()
                 }
             for name, command in others.items():
-                cost = cost_of(command, repeats if name == "jieba.cut" else 1)
+                try:
+                    cost = cost_of(command, repeats if name == "jieba.cut" else 1)
+                except CalledProcessError:
+                    print(f"  {name}: fails on this input")
+                    continue
                 ratios = (
                     cost.cpu_seconds / ours.cpu_seconds,
                     cost.wall_seconds / ours.wall_seconds,

@@ -42,7 +42,7 @@ def _once(command: Sequence[object], options: dict) -> Cost:
         time.sleep(0.005)
     _, status, usage = ended
     if status:
-        raise RuntimeError(f"{command} failed with status {status}")
+        raise subprocess.CalledProcessError(status, command)
     return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, peak / 1e6)
 
 
