@@ -68,6 +68,7 @@ class RedisCollector(Collector):
             "score_interval_seconds": (context.settings.score_interval, "The setting."),
             "proposals": (status.proposals, "Words that the last cycle proposed."),
             "published_words": (len(lexicon.published), "Words in the published dictionary."),
+            "judged_candidates": (cycle.judged, "Weighed in the last cycle; 120,000 is the cap."),
             "min_count_in_effect": (cycle.min_count, "Above min_count when candidates are capped."),
             "feeds": (status.feeds, "Feeds being polled."),
             "failing_feeds": (status.failing_feeds, "Feeds whose last poll failed."),

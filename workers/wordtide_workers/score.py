@@ -69,6 +69,7 @@ class Scorer:
                 revision=self._mirror.totals.revision,
                 documents=self._mirror.totals.documents,
                 proposals=sum(word.proposed for word in self._words),
+                judged=ranking.judged,
                 min_count=ranking.min_count,
             )
         return corpus

@@ -28,6 +28,8 @@ class Ranking:
     """The one in effect: above the one asked for where the cap on candidates bit."""
     glue: list[str]
     """The keys of grammatical glue such as 一定是, for a caller to remember."""
+    judged: int
+    """How many candidates the model weighed in full, which it caps."""
 
 
 def survey(
@@ -72,7 +74,8 @@ def survey(
     words = describe(candidates, judgement, decisions, np.flatnonzero(wanted), inquiry.units)
     words.sort(key=lambda word: (-word.score, word.key))
     glue = (candidates.keys[at] for at in np.flatnonzero(decisions.sure_glue).tolist())
-    return Ranking(words, grams.min_count, sorted(key for key in glue if is_new(key, corpus.base)))
+    new_glue = sorted(key for key in glue if is_new(key, corpus.base))
+    return Ranking(words, grams.min_count, new_glue, len(candidates))
 
 
 def rank(

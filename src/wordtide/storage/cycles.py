@@ -24,6 +24,7 @@ class Cycle:
     """The window's, when it was scored."""
     documents: int = 0
     proposals: int = 0
+    judged: int = 0
     min_count: int = 0
     """Above the setting when the cap on candidates raised it."""
 
