@@ -8,12 +8,13 @@ from statistics import median
 
 import psutil
 
-import wordtide
 from benchmarks.speed.inputs import Inputs
 from benchmarks.speed.measuring import cost_of
 from tests.support.processes import PROGRAM
 from tests.support.redis_server import redis_server
 from wordtide.counts.batch import gather_texts, in_batches
+from wordtide.counts.building import build_corpus
+from wordtide.discovery.pipeline import rank
 from wordtide.documents import Document
 from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
@@ -69,7 +70,8 @@ def cycles(inputs: Inputs, sizes: list[int], repeats: int) -> None:
                 changed.append(_cycle_seconds())
             idle = median(_cycle_seconds() for _ in range(9))
             words = CycleStore(context.database).scored().words.values()
-        equal = [word for word in words if word.proposed] == wordtide.discover(documents)
+        afresh = rank(build_corpus(documents, BaseDictionary(), time.time()))
+        equal = [word for word in words if word.proposed] == afresh
         whole = cost_of([*PROGRAM, "discover", inputs.file("articles", size)], repeats).cpu_seconds
         print(
             f"cycle, {size:,} characters: first {first:.2f} s CPU; after 1% more "
