@@ -13,10 +13,10 @@ from wordtide.trends.report import Emerging
 from wordtide.trends.surge import DAYS_NEEDED
 from wordtide.words import Language
 from wordtide_service.cli.connection import stored_data
+from wordtide_service.cli.listing import rows_to_show, top_option
 from wordtide_service.cli.options import with_storage_settings
 from wordtide_service.cli.terminal import print_table
 
-TABLE_ROWS = 50
 _BARS = "▁▂▃▄▅▆▇█"
 _COLUMNS = ("word", "documents", "in days", "growth", "entered", "first seen", "last 30 days")
 
@@ -32,12 +32,7 @@ _COLUMNS = ("word", "documents", "in days", "growth", "entered", "first seen", "
 @click.option("--language", type=click.Choice(get_args(Language)))
 @click.option("--source", default="", metavar="NAME", help="Only words seen in this source.")
 @click.option("--search", default="", metavar="TEXT", help="Part of a word, in either script.")
-@click.option(
-    "--top",
-    "--limit",
-    type=click.IntRange(min=0),
-    help=f"Only this many.  [default: {TABLE_ROWS} in a table, else all]",
-)
+@top_option
 @click.option("--format", "output", type=click.Choice(["table", "jsonl"]), default="table")
 @with_storage_settings
 def emerging(
@@ -63,7 +58,7 @@ def emerging(
         source=source,
         period_seconds=period,
     )
-    shown = items[: TABLE_ROWS if top is None and output == "table" else top]
+    shown = items[: rows_to_show(top, output)]
     if output == "jsonl":
         click.echo(msgspec.json.Encoder().encode_lines(shown), nl=False)
     elif items:
