@@ -37,6 +37,7 @@ def test_a_known_word_need_not_be_one_unit(base):
     [
         ("（中央社記者王小明台北1日電）今天下雨", "王小明"),
         ("今天下雨\n责任编辑：王小明\n", "王小明"),
+        ("今天下雨[笑cry]", "cry"),
         ("今天下雨 https://example.com/a?b=1", "example"),
     ],
 )

@@ -21,6 +21,8 @@ _NOISE = tuple(
         r"https?://[!-~]+",
         r"www\.[!-~]+",
         r"@[a-z0-9_.\-]+",
+        # An emoticon such as [微笑], or a board's tag such as [問卦]
+        rf"\[[a-z{_HAN}]{{1,6}}\]",
         # （中央社記者王小明台北1日電）, （編輯：王小明）
         rf"[(\[【〔](?={_INSIDE_BRACKETS}{{0,40}}?(?:{_ROLE}|\d日{_INSIDE_BRACKETS}{{0,6}}电))"
         rf"{_INSIDE_BRACKETS}{{1,60}}[)\]】〕]",
