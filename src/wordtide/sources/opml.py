@@ -1,6 +1,7 @@
 """Lists of feeds in OPML, which feed readers import and export."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from xml.etree import ElementTree
 
 from wordtide.errors import InputError
@@ -16,16 +17,16 @@ def read_opml(body: bytes) -> list[FeedSettings]:
     if len(body) > MAX_OPML_BYTES:
         raise InputError(f"an OPML file may hold at most {MAX_OPML_BYTES >> 20} MB")
     # To an HTML parser, <title/> opens a title that never ends.
-    page = Page(decode_markup(body).replace("<title", "<name"))
-    if not page.select("opml"):
-        raise InputError("not an OPML file; export one from your feed reader")
-    return [
-        FeedSettings(
-            url=outline.getattr("xmlurl") or "",
-            name=outline.getattr("title") or outline.getattr("text") or "",
-        )
-        for outline in page.select("outline[xmlurl]")
-    ]
+    with closing(Page(decode_markup(body).replace("<title", "<name"))) as page:
+        if not page.select("opml"):
+            raise InputError("not an OPML file; export one from your feed reader")
+        return [
+            FeedSettings(
+                url=outline.getattr("xmlurl") or "",
+                name=outline.getattr("title") or outline.getattr("text") or "",
+            )
+            for outline in page.select("outline[xmlurl]")
+        ]
 
 
 def write_opml(feeds: Iterable[FeedSettings]) -> str:
