@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 import msgspec
 
 from wordtide.settings import SETTINGS_DESCRIPTOR, Settings, decode_setting, load_settings
+from wordtide.words import Method
 
 Command = Callable[..., None]
 
@@ -63,7 +64,7 @@ dictionary_option = click.option(
 )
 method_option = click.option(
     "--method",
-    type=click.Choice(["ranker", "entropy-ratio", "collocation"]),
+    type=click.Choice(get_args(Method)),
     help="How candidates are scored.  [default: ranker]",
 )
 min_count_option = click.option("--min-count", help="Ignore rarer strings.  [default: 5]", type=int)

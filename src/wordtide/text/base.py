@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -12,6 +10,7 @@ import numpy as np
 from xxhash import xxh3_64
 
 from wordtide.text.folding import fold, fold_table, from_codes, to_codes
+from wordtide.text.packaged import package_file
 
 # Raise this when the same text and dictionary would give other units: it starts a recount.
 CUT_RULES_VERSION = 1
@@ -28,11 +27,7 @@ class Entry:
 
 @cache
 def jieba_dictionary() -> str:
-    """The text of jieba's `dict.txt`, found without the cost of importing jieba."""
-    spec = find_spec("jieba")
-    assert spec is not None
-    assert spec.origin is not None
-    return Path(spec.origin).with_name("dict.txt").read_text("utf-8")
+    return package_file("jieba", "dict.txt").read_text("utf-8")
 
 
 @cache
