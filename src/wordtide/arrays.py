@@ -10,6 +10,9 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
 
+# For hashing: multiplying by an odd number mixes the bits and loses none.
+ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
 
 def sort_with(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
     """Sort pairs of non-negative numbers by key, then by value."""

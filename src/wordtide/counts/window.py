@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Bools, Hashes, Ints, ranges, run_lengths, run_starts
+from wordtide.arrays import ODD_MULTIPLIER, Bools, Hashes, Ints, ranges, run_lengths, run_starts
 from wordtide.counts.batch import END, Batch, Texts
 from wordtide.counts.bigrams import Bigrams, BigramSum
 from wordtide.counts.corpus import Corpus, Documents, Sentences
 from wordtide.counts.vocabulary import Vocabulary
 from wordtide.text.base import BaseDictionary
 from wordtide.text.kinds import Kind
-
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(slots=True)
@@ -140,7 +138,7 @@ def _index_sentences(batch: Batch, ids: Ints, vocabulary: Vocabulary) -> _Part:
     words = np.add.reduceat(is_word, starts, dtype=np.int64)
     worded = words > 0
     words = words[worded]
-    powers = np.cumprod(np.full(words.max(initial=0), _ODD_MULTIPLIER))
+    powers = np.cumprod(np.full(words.max(initial=0), ODD_MULTIPLIER))
     terms = vocabulary.hashes[ids].take(at[is_word])
     terms *= powers.take(ranges(np.zeros_like(words), words))
     documents = np.searchsorted(np.cumsum(batch.texts.lengths), offsets[worded], "right")

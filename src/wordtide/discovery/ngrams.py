@@ -5,7 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Bools, Hashes, Ints, ranges, run_lengths, run_starts, sort_with, tally
+from wordtide.arrays import (
+    ODD_MULTIPLIER,
+    Bools,
+    Hashes,
+    Ints,
+    ranges,
+    run_lengths,
+    run_starts,
+    sort_with,
+    tally,
+)
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery.formulas import entropy, entropy_terms
 from wordtide.text.kinds import Kind
@@ -18,7 +28,6 @@ MAX_NGRAMS = 1_000_000
 _SHARD_UNITS = 1_000_000
 _MAX_SHARDS = 100
 _SCAN_UNITS = 1 << 18
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 _Columns = dict[str, np.ndarray]
 
@@ -158,8 +167,8 @@ def _grow(
             return
         counts = runs[longer]
         prefixes = hashes[parents]
-        hashes = prefixes * _MULTIPLIER + vocabulary.hashes[lasts]
-        suffixes = suffixes[parents] * _MULTIPLIER + vocabulary.hashes[lasts]
+        hashes = prefixes * ODD_MULTIPLIER + vocabulary.hashes[lasts]
+        suffixes = suffixes[parents] * ODD_MULTIPLIER + vocabulary.hashes[lasts]
         positions = positions.take(ranges(starts[longer], counts))
         groups = np.repeat(np.arange(len(counts)) << bits, counts)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Hashes, Ints, run_lengths, run_starts, sort_with, tally
+from wordtide.arrays import ODD_MULTIPLIER, Hashes, Ints, run_lengths, run_starts, sort_with, tally
 from wordtide.counts.batch import Texts
 from wordtide.counts.corpus import Corpus
 from wordtide.discovery.candidates import Strings
@@ -15,7 +15,6 @@ from wordtide.text.kinds import Kind
 _DAY_SECONDS = 86_400
 # Enough to tell one word's few spellings apart, and few enough to sort packed.
 _HASH_BITS = 24
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -100,5 +99,5 @@ def _hash_spans(codes: Ints, starts: Ints, lengths: Ints) -> Hashes:
     live = np.arange(len(starts))
     for step in range(lengths.max(initial=0)):
         live = live[lengths[live] > step]
-        hashes[live] = (hashes[live] + codes.take(starts[live] + step)) * _MULTIPLIER
+        hashes[live] = (hashes[live] + codes.take(starts[live] + step)) * ODD_MULTIPLIER
     return hashes

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordtide.arrays import Bools, Hashes, Ints, ranges, run_starts
+from wordtide.arrays import Hashes, Ints, ranges, run_starts
 from wordtide.counts.corpus import Corpus
 from wordtide.counts.search import find_all
+from wordtide.counts.trie import Trie
 from wordtide.text.folding import to_codes
 
 MAX_EXAMPLES = 6
@@ -17,9 +18,6 @@ MAX_OVERLAPS = 24
 SAMPLE_UNITS = 1_300_000
 # Further away, text seldom changes jieba's cut of a word.
 CONTEXT_CHARACTERS = 5
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_FILTER_BITS = 20
 
 
 class Place(NamedTuple):
@@ -98,42 +96,14 @@ def _overlaps(corpus: Corpus, keys: Sequence[str], lengths: Ints) -> tuple[Ints,
     is_edge = np.zeros(len(codes) + 1, bool)
     is_edge[edges] = True
 
-    owners, offsets = _search(codes, keys, lengths)
+    wanted = to_codes("".join(keys))
+    alphabet = int(max(codes.max(initial=0), wanted.max(initial=0))) + 1
+    trie = Trie(wanted, np.cumsum(lengths) - lengths, lengths * (lengths > 1), alphabet)
+    owners, offsets = trie.find(codes, 0, len(codes))
     inside = ~(is_edge[offsets] & is_edge[offsets + lengths[owners]])
     owners, offsets = owners[inside], offsets[inside]
     holders = np.searchsorted(edges, offsets, "right") - 1
     return owners, positions[holders], offsets - edges[holders], share
-
-
-def _search(codes: Ints, keys: Sequence[str], lengths: Ints) -> tuple[Ints, Ints]:
-    """Each occurrence of each key of two characters or more: which key, and where.
-
-    Keys and offsets advance together a character at a time, comparing running hashes.
-    """
-    wanted, firsts = to_codes("".join(keys)).astype(np.uint64), np.cumsum(lengths) - lengths
-    text = np.append(codes, np.zeros(lengths.max(), codes.dtype)).astype(np.uint64)
-    live, offsets = np.flatnonzero(lengths > 1), np.arange(len(codes))
-    prefixes, seen = wanted[firsts[live]] * _MULTIPLIER, text[: len(codes)] * _MULTIPLIER
-    found = [(live[:0], offsets[:0])]
-    for step in range(1, lengths.max()):
-        prefixes = (prefixes + wanted[firsts[live] + step]) * _MULTIPLIER
-        seen = (seen + text[offsets + step]) * _MULTIPLIER
-        keep = _may_be_among(seen, prefixes)
-        offsets, seen = offsets[keep], seen[keep]
-        complete = lengths[live] == step + 1
-        _, which = np.unique(prefixes[complete], return_index=True)
-        targets = prefixes[complete][which]
-        hits = np.isin(seen, targets)
-        found.append((live[complete][which][np.searchsorted(targets, seen[hits])], offsets[hits]))
-        live, prefixes = live[~complete], prefixes[~complete]
-    owners, offsets = map(np.concatenate, zip(*found, strict=True))
-    return owners, offsets
-
-
-def _may_be_among(hashes: Hashes, others: Hashes) -> Bools:
-    shift, table = np.uint64(64 - _FILTER_BITS), np.zeros(1 << _FILTER_BITS, bool)
-    table[(others >> shift).view(np.int64)] = True
-    return table[(hashes >> shift).view(np.int64)]
 
 
 def _read(corpus: Corpus, positions: Ints, insets: Ints, lengths: Ints) -> list[Place]:

@@ -1,0 +1,124 @@
+"""Finds many strings of units in one pass. A unit is any small number: an id, or a code point."""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from wordtide.arrays import ODD_MULTIPLIER, Hashes, Ints, ranges, sort_with
+
+# Units are scanned this many at a time, so that the working arrays stay in the processor's cache.
+_SCAN_UNITS = 1 << 17
+
+
+class Trie:
+    """All positions walk down it together, a level at a time."""
+
+    def __init__(self, wanted: Ints, firsts: Ints, sizes: Ints, alphabet: int) -> None:
+        """A string is `sizes` of the units in `wanted`, from `firsts`. An empty one is nowhere."""
+        live = np.flatnonzero(sizes)
+        self._opens = np.zeros(alphabet, bool)
+        self._opens[wanted[firsts[live]]] = True
+        self._openings: list[int] = np.flatnonzero(self._opens).tolist()
+        # A node of the first level is its unit.
+        nodes: Ints = wanted[firsts[live]]
+        self._steps: list[_Step] = []
+        self._endings: list[_Ending] = []
+        while len(live):
+            complete = sizes[live] == len(self._steps) + 1
+            width = len(self._steps[-1]) if self._steps else alphabet
+            self._endings.append(_Ending(live[complete], nodes[complete], width))
+            live, nodes = live[~complete], nodes[~complete]
+            following = wanted[firsts[live] + len(self._steps) + 1]
+            self._steps.append(_Step(nodes, following))
+            nodes = self._steps[-1].take(nodes, following)[1]
+
+    def find(self, sequence: Ints, start: int, end: int) -> tuple[Ints, Ints]:
+        """Which string and where, in that order, for those that begin in this range.
+
+        `sequence` must end with a unit that no string holds, where every walk stops.
+        """
+        found: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+        for first in range(start, end, _SCAN_UNITS):
+            units = sequence[first : min(first + _SCAN_UNITS, end)]
+            found += self._walk(sequence, self._openings_in(units) + first)
+        return sort_with(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _openings_in(self, units: Ints) -> Ints:
+        # A look-up costs as much as half a dozen comparisons.
+        if 0 < len(self._openings) < 6:
+            return np.flatnonzero(reduce(or_, (units == unit for unit in self._openings)))
+        return np.flatnonzero(self._opens.take(units))
+
+    def _walk(self, sequence: Ints, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
+        nodes = sequence.take(positions)
+        for size, (ending, step) in enumerate(zip(self._endings, self._steps, strict=True), 1):
+            if not len(positions):
+                return
+            yield from ending.at(nodes, positions)
+            onward, nodes = step.take(nodes, sequence[size:].take(positions))
+            positions = positions.take(onward)
+
+
+class _Ending:
+    """The strings that end at each node of one level. Several spellings may share one."""
+
+    def __init__(self, strings: Ints, nodes: Ints, width: int) -> None:
+        self._strings = sort_with(nodes, strings)[1]
+        self._counts = np.bincount(nodes, minlength=width)
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._ends = self._counts > 0
+        self._is_shared = self._counts.max(initial=0) > 1
+
+    def at(self, nodes: Ints, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
+        if len(self._strings):
+            hits = np.flatnonzero(self._ends.take(nodes))
+            nodes, positions = nodes.take(hits), positions.take(hits)
+            rows: Ints = self._starts.take(nodes)
+            if self._is_shared:
+                counts = self._counts[nodes]
+                rows, positions = ranges(rows, counts), np.repeat(positions, counts)
+            yield self._strings.take(rows), positions
+
+
+class _Step:
+    """From a node and the next unit to a node of the next level.
+
+    Keys are sorted, and their top bits index a table: several times faster than `searchsorted`.
+    """
+
+    def __init__(self, nodes: Ints, units: Ints) -> None:
+        keys = np.unique(_keys(nodes, units))
+        bits = len(keys).bit_length() + 3
+        self._shift = np.uint64(64 - bits)
+        self._keys = np.append(keys, np.iinfo(np.uint64).max)
+        slots, firsts = np.unique(keys >> self._shift, return_index=True)
+        self._used = np.zeros(1 << bits, bool)
+        self._used[slots] = True
+        self._firsts = np.zeros(1 << bits, np.int32)
+        self._firsts[slots] = firsts
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def take(self, nodes: Ints, units: Ints) -> tuple[Ints, Ints]:
+        """Which of the pairs lead on, and to which nodes."""
+        keys = _keys(nodes, units)
+        slots = (keys >> self._shift).view(np.int64)
+        onward = np.flatnonzero(self._used.take(slots))
+        keys, found = keys.take(onward), self._firsts.take(slots.take(onward)).astype(np.intp)
+        short = np.flatnonzero(self._keys.take(found) < keys)
+        while len(short):
+            found[short] += 1
+            short = short[self._keys[found[short]] < keys[short]]
+        equal = np.flatnonzero(self._keys.take(found) == keys)
+        return onward.take(equal), found.take(equal)
+
+
+def _keys(nodes: Ints, units: Ints) -> Hashes:
+    """Equal keys are equal pairs, since the multiplier loses no bits."""
+    pairs = nodes.astype(np.int64)
+    pairs <<= 32
+    pairs |= units
+    return pairs.view(np.uint64) * ODD_MULTIPLIER
