@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 Method = Literal["ranker", "entropy-ratio", "collocation"]
-Category = Literal["name", "abbreviation", "derived", "new", "term", "ambiguous", "collocation"]
-Language = Literal["zh", "nan", "en", "mixed"]
+Category = Literal[
+    "name", "abbreviation", "derived", "new", "term", "catchphrase", "ambiguous", "collocation"
+]
+Language = Literal["zh", "nan", "yue", "en", "mixed"]
+Novelty = Literal["new", "established"]
 
 Figure = TypeVar("Figure", bound=float | None)
 T = TypeVar("T", bound="Description[Any]")
@@ -40,6 +43,10 @@ class Description(Generic[Figure]):
     """The spellings seen, commonest first."""
     full_form: str | None = None
     """What an abbreviation stands for, where the text holds it."""
+    novelty: Novelty | None = None
+    """Whether it is new to the language, or None where nothing tells."""
+    novelty_score: float | None = None
+    """The probability that it is a recent coinage."""
 
 
 @dataclass(slots=True)
