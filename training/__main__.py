@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from training.catchphrases import fit_catchphrases, save_catchphrases
 from training.labels import read_labels
 from training.ranker import Examples, fit_model, held_out, save_model
 from training.spelling import build_spelling_model
 from training.streams import STREAMS, corpus_of, excerpts, read_stream, slices
 from training.tables import build_tables
 from wordtide.discovery.annotate.categories import LEAST_WORD
-from wordtide.discovery.candidates.ngrams import count_ngrams
 from wordtide.discovery.features.extractor import FeatureExtractor
 from wordtide.discovery.model.ranker import CLASSES, class_probabilities
 
@@ -49,11 +49,13 @@ def main() -> None:
     labels = read_labels()
     words = [key for key, label in labels.items() if label.category not in ("junk", "ambiguous")]
     extractors = [
-        FeatureExtractor(corpus, count_ngrams(corpus, 5))
+        FeatureExtractor(corpus, 5)
         for name in STREAMS
         for corpus in (*slices(data, name), *excerpts(data, name, words, _EXCERPTS))
     ]
-    model, examples = fit_model(extractors, labels)
+    phrases = fit_catchphrases(extractors, labels)
+    save_catchphrases(phrases)
+    model, examples = fit_model(extractors, labels, phrases)
     save_model(model)
     report(examples, held_out(model.rerankers, examples.keys, examples.features))
 

@@ -12,8 +12,9 @@ from training.labels import Label
 from training.tables import save
 from wordtide.discovery.candidates.selection import Candidates, prefilter_rows, spell
 from wordtide.discovery.features.extractor import FeatureExtractor
-from wordtide.discovery.features.matrix import Features, join
+from wordtide.discovery.features.matrix import Features, join, stack
 from wordtide.discovery.model import ranker
+from wordtide.discovery.model.catchphrases import CatchphraseModel
 from wordtide.discovery.network import Network
 
 PREFILTER = Recipe((32,), steps=2000, decay=1, input_dropout=0.15, dropout=0.1)
@@ -73,24 +74,20 @@ class Examples:
 
 
 def fit_model(
-    extractors: Sequence[FeatureExtractor], labels: dict[str, Label]
+    extractors: Sequence[FeatureExtractor], labels: dict[str, Label], phrases: CatchphraseModel
 ) -> tuple[ranker.Model, Examples]:
     """The model, and the examples that its rerankers learnt from."""
     network = Examples.of(map(_for_prefilter, extractors), labels).fit(PREFILTER)
-    kept = [(c, _for_scorers(e, c)) for e in extractors if len(c := ranker.prefilter(e, network))]
+    chosen = ((e, ranker.prefilter(e, network, phrases.shortlist(e))) for e in extractors)
+    kept = [(c, stack(extractor.features(c))) for extractor, c in chosen if len(c)]
     scorers = Examples.of(((c.keys, features) for c, features in kept), labels).fit_members()
     examples = Examples.of((_for_rerankers(*part, scorers) for part in kept), labels)
     return ranker.Model(network, scorers, examples.fit_members(), examples.feature_names), examples
 
 
 def _for_prefilter(extractor: FeatureExtractor) -> tuple[list[str], Features]:
-    rows = prefilter_rows(extractor.corpus, extractor.grams)
-    return spell(extractor.corpus, extractor.grams, rows), extractor.cohesion.features(rows)
-
-
-def _for_scorers(extractor: FeatureExtractor, candidates: Candidates) -> Features:
-    chunks = list(extractor.features(candidates))
-    return Features(chunks[0].names, np.concatenate([chunk.values for chunk in chunks]))
+    rows = prefilter_rows(extractor.grams, extractor.rows)
+    return spell(extractor.corpus, extractor.grams, rows), extractor.counted_features(rows)
 
 
 def _for_rerankers(

@@ -17,10 +17,10 @@ from wordtide.discovery.features.tables import (
     OPEN_CLASSES,
     TABLES_FILE,
     Tag,
-    short_hashes,
 )
 from wordtide.text.base import jieba_dictionary
 from wordtide.text.folding import NAME_DOT, fold, to_codes
+from wordtide.text.frequencies import FREQUENCIES_FILE, short_hashes
 from wordtide.text.kinds import Kind, character_kinds
 
 _JIEBA_TAGS = {
@@ -65,13 +65,13 @@ def build_tables(corpora: Sequence[Corpus]) -> None:
     words = dictionary()
     keys, kept = np.unique(short_hashes(Vocabulary(list(words)).hashes), return_index=True)
     counts, tags = np.array(list(words.values()))[kept].T
+    eighths = np.append(8 * np.log2(counts), 8).round().astype(np.uint8)
+    save(FREQUENCIES_FILE, {"keys": np.diff(keys, prepend=np.uint32(0)), "frequencies": eighths})
     rows = _character_rows(corpora)
     save(
         TABLES_FILE,
         {
-            "word_keys": np.diff(keys, prepend=np.uint32(0)),
             "word_tags": np.append(tags, Tag.NOUN).astype(np.uint8),
-            "word_frequencies": np.append(8 * np.log2(counts), 8).round().astype(np.uint8),
             "character_rows": rows,
             "character_statistics": _character_statistics(rows),
             **_contexts(corpora),
@@ -151,12 +151,15 @@ def _contexts(corpora: Sequence[Corpus]) -> dict[str, np.ndarray]:
     tags = np.where(vocabulary.lengths > 1, np.minimum(tags, OPEN_CLASSES), OPEN_CLASSES)
     width, radix = OPEN_CLASSES + 1, len(vocabulary)
     after, before = np.zeros((2, radix, width))
+    beside_numbers, is_number = np.zeros((2, radix)), vocabulary.kinds == Kind.NUMBER
     for corpus, renumbered in zip(corpora, ids, strict=True):
         units = renumbered[corpus.units].astype(np.int64)
         pairs, counts = np.unique(units[:-1] * radix + units[1:], return_counts=True)
         left, right = np.divmod(pairs, radix)
         np.add.at(after, (left, tags[right]), np.sqrt(counts))
         np.add.at(before, (right, tags[left]), np.sqrt(counts))
+        np.add.at(beside_numbers[0], right, np.sqrt(counts) * is_number[left])
+        np.add.at(beside_numbers[1], left, np.sqrt(counts) * is_number[right])
     common = np.argsort(-(after + before).sum(axis=1), kind="stable")[:_CONTEXT_UNITS]
     keys, kept = np.unique(short_hashes(vocabulary.hashes[common]), return_index=True)
 
@@ -166,7 +169,11 @@ def _contexts(corpora: Sequence[Corpus]) -> dict[str, np.ndarray]:
         bits = np.log2(seen / seen.sum(axis=1, keepdims=True) / prior)[:, :OPEN_CLASSES]
         return (NEUTRAL_LIFT + LIFT_PER_BIT * (bits * 6).round() / 6).clip(0, 255).astype(np.uint8)
 
+    shares = beside_numbers / (np.array([before.sum(axis=1), after.sum(axis=1)]) + 10)
+    follows, precedes = np.pad(shares[:, common[kept]], ((0, 0), (0, 1)))
     return {
+        "follows_numbers": follows.round(2),
+        "precedes_numbers": precedes.round(2),
         "context_keys": np.diff(keys, prepend=np.uint32(0)),
         "tags_after": lifts(after),
         "tags_before": lifts(before),

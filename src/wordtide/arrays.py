@@ -12,6 +12,7 @@ Hashes = NDArray[np.uint64]
 
 # For hashing: multiplying by an odd number mixes the bits and loses none.
 ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+ODD_MULTIPLIER_32 = np.uint32(0x9E3779B1)
 
 
 def sort_with(keys: Ints, values: Ints) -> tuple[Ints, Ints]:

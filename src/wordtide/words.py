@@ -63,6 +63,11 @@ class Word(Description[float]):
     span_seconds: int = 0
     """From its first use to its last."""
 
+    @property
+    def merit(self) -> float:
+        """What lists are ordered by: a sure term ranks with a word that is one in three."""
+        return self.score + self.proposed * self.term_score / 3
+
 
 def unranked(key: str, figure: Figure) -> Description[Figure]:
     """A string that the ranking does not hold, with `figure` in place of each measure."""

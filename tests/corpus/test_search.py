@@ -5,10 +5,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordtide.corpus import find, newest_examples
+from wordtide.corpus import find, find_overlaps, newest_examples
 from wordtide.corpus.building import build_corpus
+from wordtide.corpus.search import find_whole_units
+from wordtide.corpus.usage import find_spellings
 from wordtide.documents import Document
 from wordtide.text.folding import fold
+from wordtide.text.kinds import without_padding
 
 NOW = 1_800_000_000
 TOKENS = ["我们", "這個", "澜", "汐", "茶", "的", "PO", "12", "，", " ", "。", "\n", "😀", "𨋢"]
@@ -28,15 +31,55 @@ def test_search_finds_what_a_plain_scan_finds(base, contents, strings):
     units = [corpus.vocabulary.strings[unit] for unit in corpus.units]
     expected = [
         (index, position)
-        for index, wanted in enumerate(base.cut(fold(string)) for string in strings)
+        for index, wanted in enumerate(
+            base.cut(without_padding(fold(string))) for string in strings
+        )
         for position in range(len(units))
         if wanted and units[position : position + len(wanted)] == wanted
     ]
-    found = find(corpus, strings)
+    found = find_whole_units(corpus, strings)
     assert list(zip(found.owners, found.positions, strict=True)) == expected
     assert found.sentences.tolist() == [units[:at].count("\n") - 1 for at in found.positions]
     holders = Counter(owner for owner, _ in set(zip(found.owners, found.documents, strict=True)))
     assert found.document_counts().tolist() == [holders[n] for n in range(len(strings))]
+
+
+CROSSING = st.text("王大为了解上分析的b1 ，", max_size=14)
+
+
+@given(
+    st.lists(CROSSING, max_size=8),
+    st.lists(st.text("王大为上分b", min_size=2, max_size=3), max_size=5),
+)
+def test_uses_and_overlaps_together_are_every_match_of_the_characters(base, contents, strings):
+    corpus = build_corpus([Document(text) for text in contents], base, NOW)
+    text = "".join(corpus.vocabulary.strings[unit] for unit in corpus.units)
+    uses = find(corpus, strings)
+    overlaps = find_overlaps(corpus, strings, np.arange(len(corpus.sentences.hashes)))
+    expected = [sum(text.startswith(s, at) for at in range(len(text))) for s in strings]
+    assert (uses.counts + overlaps.counts).tolist() == expected
+    assert (uses.counts >= find_whole_units(corpus, strings).counts).all()
+    for found in (uses, overlaps):
+        for string, examples in zip(strings, newest_examples(found, 20), strict=True):
+            assert all(example.match.replace(" ", "") == string for example in examples)
+
+
+def test_a_use_may_cut_across_a_unit_only_where_jieba_would_prefer_it(base):
+    corpus = build_corpus([Document("王大为了解情况。在会上分析形势。他在北京大学")], base, NOW)
+    found = find(corpus, ["王大为", "上分", "北京"])
+    assert found.counts.tolist() == [1, 0, 0]
+    assert [(e.before, e.match, e.after) for e in newest_examples(found, 1)[0]] == [
+        ("", "王大为", "了解情况")
+    ]
+
+
+def test_a_space_between_latin_and_han_is_no_boundary(base):
+    texts = ["我在 B 站看 UP 主", "打开B站吧", "去 B\u3000站了", "选 b  站着", "双 11 到了"]
+    found = find(build_corpus(map(Document, texts), base, NOW), ["b站", "up 主", "双11"])
+    assert found.counts.tolist() == [3, 1, 1]
+    assert find_spellings(found.select(np.array([0, 2]))) == [("B站",), ("双11",)]
+    [[example]] = newest_examples(found.select(np.array([1])), 1)
+    assert (example.before, example.match, example.after) == ("我在 B 站看 ", "UP 主", "")
 
 
 @given(texts, queries)

@@ -17,6 +17,7 @@ from wordtide.documents import MAX_DOCUMENT_CHARACTERS, Document
 from wordtide.errors import InputError
 from wordtide.storage.packing import pack, unpack
 from wordtide.text.folding import fold
+from wordtide.text.kinds import without_padding
 from wordtide.text.sentences import mark_sentences
 
 NOW = 1_800_000_000
@@ -33,7 +34,7 @@ def test_counts_equal_a_plain_counter_over_distinct_sentences(base, contents):
     # Copies that differ only in punctuation or numbers are one sentence, so leave just one of each.
     distinct = {}
     for line in mark_sentences(fold("\n".join(contents))).split("\n"):
-        units = [unit if unit.isalnum() else "\n" for unit in base.cut(line)]
+        units = [unit if unit.isalnum() else "\n" for unit in base.cut(without_padding(line))]
         if set(units) - {"\n"}:
             distinct.setdefault(
                 tuple(u for u in units if u != "\n" and not (u.isascii() and "1" in u)),

@@ -1,5 +1,6 @@
 import math
 import random
+import re
 from datetime import UTC, datetime, timedelta
 from typing import get_args
 
@@ -9,11 +10,10 @@ from hypothesis import strategies as st
 
 from tests.discovery.samples import FRAMES, by_word, uses
 from wordtide import Document, WordtideError, discover
-from wordtide.corpus import occurrences, trie
+from wordtide.corpus import occurrences, search, trie
 from wordtide.corpus.batch import count_texts, gather_texts
 from wordtide.corpus.building import build_corpus
 from wordtide.corpus.window import Window
-from wordtide.discovery.candidates import ngrams
 from wordtide.discovery.candidates.formulas import Thresholds
 from wordtide.discovery.ranking import rank
 from wordtide.words import Method
@@ -80,7 +80,8 @@ def test_order_batches_and_unit_numbers_change_nothing(base, method, seed):
 def test_working_in_small_parts_changes_nothing(base, monkeypatch):
     corpus = corpus_of(MIXED, base)
     expected = ranked(corpus, everything=True)
-    monkeypatch.setattr(ngrams, "_SHARD_UNITS", 40)
+    monkeypatch.setattr(search, "_SHARD_UNITS", 40)
+    monkeypatch.setattr(search, "_PIECE_UNITS", 70)
     monkeypatch.setattr(trie, "_SORT_UNITS", 90)
     monkeypatch.setattr(occurrences, "_GROUP_OCCURRENCES", 25)
     assert ranked(corpus, everything=True) == expected
@@ -95,7 +96,7 @@ def test_two_hundred_copies_of_a_headline_count_as_one(base):
 @pytest.mark.parametrize("method", METHODS)
 def test_words_come_best_first_and_once_each(base, method):
     words = ranked(corpus_of(MIXED, base), method=method, everything=True)
-    assert words == sorted(words, key=lambda word: (-word.score, word.key))
+    assert words == sorted(words, key=lambda word: (-word.merit, word.key))
     assert len({word.key for word in words}) == len(words)
     assert all(0 <= word.score <= word.score + word.term_score <= 1.0001 for word in words)
 
@@ -147,6 +148,9 @@ def test_any_text_gives_words_that_it_really_holds(base, texts, method):
     words = ranked(corpus_of(texts, base), method=method, min_count=1, everything=True)
     assert len({word.key for word in words}) == len(words)
     for word in words:
-        assert all(any(spelling in text for text in texts) for spelling in word.spellings)
+        assert all(
+            any(spelling in re.sub("[ ·]", "", text) or spelling in text for text in texts)
+            for spelling in word.spellings
+        )
         assert word.count >= word.documents >= 1
         assert all(map(math.isfinite, (word.score, word.pmi, word.left_ratio, word.right_ratio)))

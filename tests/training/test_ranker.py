@@ -10,9 +10,9 @@ from training.labels import Label
 from wordtide import Document
 from wordtide.corpus.building import build_corpus
 from wordtide.discovery import ranking
-from wordtide.discovery.candidates.ngrams import count_ngrams
 from wordtide.discovery.features.extractor import FeatureExtractor
 from wordtide.discovery.model import ranker
+from wordtide.discovery.model.catchphrases import catchphrase_model
 
 WORDS = ["螺蛳粉", "澜汐茶", "鸮眠舱", "桫椤糕", "菘蓝酥", "霁岚笔"]
 JUNK = ["的了在", "是他的", "也都就", "和我在", "把这个", "又很不"]
@@ -30,7 +30,7 @@ def test_a_trained_model_is_saved_as_the_product_loads_it(base, tmp_path, monkey
     # The prefilter would learn to drop the junk, and leave the scorers nothing to tell apart.
     monkeypatch.setattr(ranker, "_LEAST_PREFILTER_SCORE", 0)
     monkeypatch.setattr(ranker, "RANKER_FILE", tmp_path / "ranker.npz")
-    model, _ = training.fit_model([FeatureExtractor(corpus, count_ngrams(corpus, 5))], labels)
+    model, _ = training.fit_model([FeatureExtractor(corpus, 5)], labels, catchphrase_model())
     training.save_model(model)
 
     loaded = ranker.shipped_model.__wrapped__()

@@ -3,14 +3,14 @@
 from wordtide.corpus.concordance import Example, newest_examples, sampled_examples
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.occurrences import Occurrences
-from wordtide.corpus.search import find, find_across_units
+from wordtide.corpus.search import find, find_overlaps
 
 __all__ = [
     "Corpus",
     "Example",
     "Occurrences",
     "find",
-    "find_across_units",
+    "find_overlaps",
     "newest_examples",
     "sampled_examples",
 ]

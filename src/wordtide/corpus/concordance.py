@@ -8,6 +8,8 @@ import numpy as np
 
 from wordtide.arrays import Ints, run_starts
 from wordtide.corpus.occurrences import Occurrences
+from wordtide.text.folding import fold
+from wordtide.text.han import HAN_RUN
 
 CONTEXT_CHARACTERS = 40
 _BREAK = re.compile(r"[\n\r。！？]")
@@ -45,6 +47,17 @@ def sampled_examples(found: Occurrences, limit: int, context: int) -> list[list[
     return _read(found, rows[np.lexsort((hashes[rows], owners[rows]))], limit, context)
 
 
+def end_of_use(text: str, start: int, key: str) -> int:
+    """A use is longer than its key by the spaces that pad its Latin parts."""
+    end = start + len(key)
+    if HAN_RUN.fullmatch(key):
+        return end
+    folded, end = fold(text[start : end + len(key)]), 0
+    for character in key:
+        end += 1 + (folded[end : end + 1] != character)
+    return start + end
+
+
 def _read(found: Occurrences, rows: Ints, limit: int, context: int) -> list[list[Example]]:
     """Each string's first `limit` of these occurrences, with `context` characters on each side."""
     owners = found.owners[rows]
@@ -53,13 +66,11 @@ def _read(found: Occurrences, rows: Ints, limit: int, context: int) -> list[list
     in_batch = found.documents[rows]
     in_batch = in_batch - documents.firsts[np.searchsorted(documents.firsts, in_batch, "right") - 1]
     read: dict[int, Example] = {}
-    for texts, indexes, starts in found.corpus.locate(found.positions[rows]):
-        if found.insets is not None:
-            starts = starts + found.insets[rows[indexes]]
+    for texts, indexes, starts in found.locate(rows):
         text, held_by = texts.text, in_batch[indexes]
         columns = indexes, owners[indexes], starts, held_by, texts.times[held_by]
         for index, owner, start, document, time in np.column_stack(columns).tolist():
-            end = start + len(found.keys[owner])
+            end = end_of_use(text, start, found.keys[owner])
             read[index] = Example(
                 before=_BREAK.split(text[max(start - context, 0) : start])[-1],
                 match=text[start:end],

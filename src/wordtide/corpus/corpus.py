@@ -10,6 +10,7 @@ from wordtide.arrays import Bools, Hashes, Ints, ranges
 from wordtide.corpus.batch import Texts, join_columns
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.text.base import BaseDictionary
+from wordtide.text.kinds import Kind
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Corpus:
     vocabulary: Vocabulary
     units: Ints
     """`END`, then each sentence with its punctuation and a closing `END`."""
+    is_padded: Bools
+    """By position: a space between Han and Latin followed the unit, and is left out of `units`."""
     unigrams: Ints
     """By unit id; 0 for boundaries."""
     sentences: Sentences
@@ -69,6 +72,21 @@ class Corpus:
         """The position in `units` of every unit of these sentences."""
         starts = self.sentences.starts
         return ranges(starts[sentences], starts[sentences + 1] - starts[sentences])
+
+    def select(self, chosen: Ints) -> "Corpus":
+        """Only these sentences, which must ascend."""
+        positions, starts = np.append(0, self.positions_in(chosen)), self.sentences.starts
+        columns = {name: column[chosen] for name, column in vars(self.sentences).items()}
+        columns["starts"] = np.cumsum(np.append(1, starts[chosen + 1] - starts[chosen]))
+        selected = self.units[positions], self.is_padded[positions], Sentences(**columns)
+        return self.with_units(self.vocabulary, *selected)
+
+    def with_units(
+        self, vocabulary: Vocabulary, units: Ints, is_padded: Bools, sentences: Sentences
+    ) -> "Corpus":
+        unigrams = np.bincount(units, minlength=len(vocabulary))
+        unigrams[vocabulary.kinds == Kind.BOUNDARY] = 0
+        return Corpus(self.base, vocabulary, units, is_padded, unigrams, sentences, self.documents)
 
     def sentences_at(self, positions: Ints) -> Ints:
         marks, before = self._sentence_marks
@@ -104,6 +122,7 @@ class Corpus:
             sentences = self.sentences_at(here)
             first = starts[sentences[0]]
             lengths = self.vocabulary.lengths.take(self.units[first : here[-1] + 1])
+            lengths += self.is_padded[first : here[-1] + 1]
             before = np.cumsum(lengths) - lengths
             within = before[here - first] - before[starts[sentences] - first]
             yield (

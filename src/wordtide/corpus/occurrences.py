@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from wordtide.arrays import Ints, ranges, run_lengths, run_starts, tally
-from wordtide.corpus.batch import END
+from wordtide.corpus.batch import END, Texts
 from wordtide.corpus.corpus import Corpus
 from wordtide.text.kinds import Kind
 
@@ -28,7 +28,7 @@ class Occurrences:
     positions: Ints
     """In `Corpus.units`, of every occurrence: the first string's ascending, then the second's."""
     insets: Ints | None = field(default=None, kw_only=True)
-    """For occurrences that cut across units: how many characters into its unit each begins."""
+    """How many characters into its unit each begins. None if all begin and end with a unit."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -54,13 +54,33 @@ class Occurrences:
     def positions_of(self, index: int) -> Ints:
         return self.positions[self.starts[index] :][: self.counts[index]]
 
+    def locate(self, rows: Ints) -> Iterator[tuple[Texts, Ints, Ints]]:
+        """Batch by batch: its texts, the indexes of the `rows` in it, and their offsets there."""
+        for texts, indexes, offsets in self.corpus.locate(self.positions[rows]):
+            inset = 0 if self.insets is None else self.insets[rows[indexes]]
+            yield texts, indexes, offsets + inset
+
+    def beside(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The position of the unit that holds the character before each, and the one after."""
+        positions, owners = self.positions[rows].astype(np.intp), self.owners[rows]
+        if self.insets is None:
+            return positions - 1, positions + self.sizes[owners]
+        insets, widths = self.insets[rows], self.corpus.vocabulary.lengths
+        left = np.fromiter(map(len, self.keys), np.int64, len(self))[owners] + insets
+        after, moving = positions.copy(), np.arange(len(rows))
+        while len(moving):
+            left[moving] -= widths.take(self.corpus.units.take(after[moving]))
+            moving = moving[left[moving] >= 0]
+            after[moving] += 1
+        return positions - (insets == 0), after
+
     def neighbours(self, index: int) -> tuple[dict[str, int], dict[str, int]]:
         """The units to the left and to the right of one string, commonest first, with counts.
 
         The empty string stands for any boundary.
         """
-        starts = self.positions_of(index)
-        return self._units_at(starts - 1), self._units_at(starts + self.sizes[index])
+        left, right = self.beside(self.starts[index] + np.arange(self.counts[index]))
+        return self._units_at(left), self._units_at(right)
 
     def _units_at(self, positions: Ints) -> dict[str, int]:
         units, vocabulary = self.corpus.units[positions], self.corpus.vocabulary
@@ -87,6 +107,10 @@ class Occurrences:
             positions=self.positions.take(kept),
             insets=None if self.insets is None else self.insets.take(kept),
         )
+
+    def rows_of(self, group: slice) -> Ints:
+        """The indexes in `positions` of a slice of the strings."""
+        return ranges(self.starts[group], self.counts[group])
 
     def groups(self) -> Iterator[tuple[slice, Ints, Ints]]:
         """For each slice of the strings: the slice, its `owners` from 0, and its `positions`."""

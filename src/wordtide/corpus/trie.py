@@ -6,7 +6,7 @@ from operator import or_
 
 import numpy as np
 
-from wordtide.arrays import ODD_MULTIPLIER, Hashes, Ints, ranges, sort_with
+from wordtide.arrays import ODD_MULTIPLIER, ODD_MULTIPLIER_32, Hashes, Ints, ranges, sort_with
 
 # Units are scanned this many at a time, so that the working arrays stay in the processor's cache.
 SCAN_UNITS = 1 << 17
@@ -21,9 +21,7 @@ class Trie:
         """String n is `sizes[n]` units of `wanted` from `firsts[n]`. An empty one is not found."""
         self._strings = len(sizes)
         live = np.flatnonzero(sizes)
-        self._opens = np.zeros(alphabet, bool)
-        self._opens[wanted[firsts[live]]] = True
-        self._openings: list[int] = np.flatnonzero(self._opens).tolist()
+        self._openings = _Openings(wanted, firsts[live], sizes[live], alphabet)
         # A node of the first level is its unit.
         nodes: Ints = wanted[firsts[live]]
         self._steps: list[_Step] = []
@@ -42,7 +40,7 @@ class Trie:
 
         `sequence` must end with a unit that no string holds, where every walk stops.
         """
-        starts = range(0, len(sequence) * bool(self._openings), _SORT_UNITS)
+        starts = range(0, len(sequence) * bool(self._steps), _SORT_UNITS)
         parts = [self._find_from(sequence, start) for start in starts]
         counts: Ints = sum((counts for counts, _ in parts), np.zeros(self._strings, np.int64))
         positions = np.empty(counts.sum(), np.int32)
@@ -56,17 +54,11 @@ class Trie:
         found: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
         end = min(start + _SORT_UNITS, len(sequence))
         for first in range(start, end, SCAN_UNITS):
-            units = sequence[first : min(first + SCAN_UNITS, end)]
-            found += self._walk(sequence, self._openings_in(units) + first)
+            units = sequence[first : min(first + SCAN_UNITS, end) + 1]
+            found += self._walk(sequence, self._openings.find(units) + first)
         strings, positions = sort_with(*map(np.concatenate, zip(*found, strict=True)))
         counts = np.bincount(strings, minlength=self._strings)
         return counts.astype(np.int32), positions.astype(np.int32)
-
-    def _openings_in(self, units: Ints) -> Ints:
-        # A look-up costs as much as half a dozen comparisons.
-        if 0 < len(self._openings) < 6:
-            return np.flatnonzero(reduce(or_, (units == unit for unit in self._openings)))
-        return np.flatnonzero(self._opens.take(units))
 
     def _walk(self, sequence: Ints, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
         nodes = sequence.take(positions)
@@ -76,6 +68,36 @@ class Trie:
             yield from ending.at(nodes, positions)
             onward, nodes = step.take(nodes, sequence[size:].take(positions))
             positions = positions.take(onward)
+
+
+class _Openings:
+    """A quick test for where a string may begin, by its first two units."""
+
+    def __init__(self, wanted: Ints, firsts: Ints, sizes: Ints, alphabet: int) -> None:
+        self._firsts: list[int] = np.unique(wanted[firsts]).tolist()
+        self._singles = np.zeros(alphabet if (sizes == 1).any() else 0, bool)
+        self._singles[wanted[firsts[sizes == 1]]] = True
+        firsts = firsts[sizes > 1]
+        self._bits = min(len(firsts).bit_length() + 6, 22)
+        self._pairs = np.zeros(1 << self._bits, bool)
+        self._pairs[self._hash(wanted[firsts], wanted[firsts + 1])] = True
+
+    def find(self, units: Ints) -> Ints:
+        """Among all but the last of the units."""
+        # A look-up costs as much as half a dozen comparisons.
+        if len(self._firsts) < 6:
+            return np.flatnonzero(reduce(or_, (units[:-1] == unit for unit in self._firsts)))
+        opens = self._pairs.take(self._hash(units[:-1], units[1:]))
+        if len(self._singles):
+            opens |= self._singles.take(units[:-1])
+        return np.flatnonzero(opens)
+
+    def _hash(self, firsts: Ints, seconds: Ints) -> Ints:
+        mixed = firsts.astype(np.uint32) * ODD_MULTIPLIER_32
+        mixed += seconds.astype(np.uint32, copy=False)
+        mixed *= ODD_MULTIPLIER_32
+        mixed >>= 32 - self._bits
+        return mixed
 
 
 class _Ending:

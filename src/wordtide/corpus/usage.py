@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
+from functools import partial
 
 import numpy as np
 
@@ -16,10 +17,10 @@ from wordtide.arrays import (
     sort_with,
 )
 from wordtide.corpus.batch import Texts
-from wordtide.corpus.corpus import Corpus
+from wordtide.corpus.concordance import end_of_use
 from wordtide.corpus.occurrences import Occurrences
 from wordtide.corpus.templates import are_alike
-from wordtide.text.folding import to_codes
+from wordtide.text.folding import NAME_DOT, fold_table, to_codes
 from wordtide.text.kinds import Kind
 
 _DAY_SECONDS = 86_400
@@ -56,8 +57,9 @@ def measure_usage(found: Occurrences, zone: tzinfo) -> Usage:
         times, firsts = corpus.documents.times[documents], run_starts(owners)
         usage.span_seconds[group] = np.maximum.reduceat(times, firsts)
         usage.span_seconds[group] -= np.minimum.reduceat(times, firsts)
-        left = corpus.units[positions - 1].astype(np.int64)
-        right = corpus.units[positions + found.sizes[group][owners]]
+        left, right = (
+            corpus.units[at].astype(np.int64) for at in found.beside(found.rows_of(group))
+        )
         kinds, radix = corpus.vocabulary.kinds, len(corpus.unigrams)
         bounded = (kinds[left] == Kind.BOUNDARY) | (kinds[right] == Kind.BOUNDARY)
         owners, pairs = sort_with(
@@ -102,29 +104,29 @@ def count_distinct_uses(found: Occurrences) -> Ints:
 
 
 def find_spellings(found: Occurrences) -> list[tuple[str, ...]]:
-    """The spellings of each string in the original text, commonest first."""
+    """The spellings of each string in the original text, commonest first, without padding."""
     spellings: list[tuple[str, ...]] = [()] * len(found)
-    for group, owners, positions in found.groups():
-        seen = _spellings(found.corpus, found.keys[group], owners, positions)
-        for owner, _, spelling in sorted(seen):
+    for group, owners, _ in found.groups():
+        for owner, _, spelling in sorted(_spellings(found, group, owners)):
             spellings[group.start + owner] += (spelling,)
     return spellings
 
 
-def _spellings(
-    corpus: Corpus, keys: list[str], owners: Ints, positions: Ints
-) -> Iterable[tuple[int, int, str]]:
+def _spellings(found: Occurrences, group: slice, owners: Ints) -> Iterable[tuple[int, int, str]]:
     """For each spelling: its string's index, minus its count (to sort by), and its text.
 
-    Occurrences are grouped by a hash of their original text, so that few need to be read.
+    Occurrences are grouped by a hash of how their text differs from the key, so few are read.
     """
+    keys = found.keys[group]
     lengths = np.fromiter(map(len, keys), np.int64, len(keys))
-    # The key's own hash is taken off, so an occurrence that is spelt as the key has 0.
-    hashes = -_hash_spans(to_codes("".join(keys)), np.cumsum(lengths) - lengths, lengths)[owners]
+    codes, key_starts = to_codes("".join(keys)), np.cumsum(lengths) - lengths
+    hashes = np.zeros(len(owners), np.uint64)
     batches, offsets = np.empty((2, len(owners)), np.int32)
     located: list[Texts] = []
-    for texts, indexes, starts in corpus.locate(positions):
-        hashes[indexes] += _hash_spans(to_codes(texts.text), starts, lengths[owners[indexes]])
+    for texts, indexes, starts in found.locate(found.rows_of(group)):
+        here = owners[indexes]
+        text = to_codes(texts.text)
+        hashes[indexes] = _hash_differences(text, starts, codes, key_starts[here], lengths[here])
         batches[indexes], offsets[indexes] = len(located), starts
         located.append(texts)
     short = (hashes >> np.uint64(64 - _HASH_BITS)).view(np.int64)
@@ -137,17 +139,30 @@ def _spellings(
     differing = np.flatnonzero(hashes[samples])
     in_batch, others = sort_with(batches[samples[differing]], differing)
     for some in np.split(others, run_starts(in_batch))[1:]:
-        at = samples[some]
-        spans = map(slice, offsets[at].tolist(), (offsets[at] + lengths[owners[at]]).tolist())
-        strings[some] = list(map(located[batches[at[0]]].text.__getitem__, spans))
+        original, starts = located[batches[samples[some[0]]]].text, offsets[samples[some]].tolist()
+        strings[some] = list(map(partial(_spelling, original), starts, strings[some]))
     counts = run_lengths(firsts, len(order))
     return zip(owners[samples].tolist(), (-counts).tolist(), strings, strict=True)
 
 
-def _hash_spans(codes: Ints, starts: Ints, lengths: Ints) -> Hashes:
-    hashes = np.zeros(len(starts), np.uint64)
+def _spelling(text: str, start: int, key: str) -> str:
+    use = text[start : end_of_use(text, start, key)]
+    return use if len(use) == len(key) else "".join(use.replace(NAME_DOT, " ").split())
+
+
+def _hash_differences(
+    text: Ints, starts: Ints, keys: Ints, key_starts: Ints, lengths: Ints
+) -> Hashes:
+    """0 for a use that is spelt as its key."""
+    hashes, starts = np.zeros(len(starts), np.uint64), starts.copy()
     live = np.arange(len(starts))
     for step in range(lengths.max(initial=0)):
         live = live[lengths[live] > step]
-        hashes[live] = (hashes[live] + codes.take(starts[live] + step)) * ODD_MULTIPLIER
+        wanted = keys.take(key_starts[live] + step)
+        [differ] = (text.take(starts[live] + step) != wanted).nonzero()
+        rows, wanted = live[differ], wanted[differ]
+        # A character that does not fold to the key's is padding.
+        starts[rows] += fold_table().take(text.take(starts[rows] + step)) != wanted
+        change = (text.take(starts[rows] + step) ^ wanted).astype(np.uint64)
+        hashes[rows] += change * np.uint64(pow(int(ODD_MULTIPLIER), step + 1, 2**64))
     return hashes

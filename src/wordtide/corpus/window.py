@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordtide.arrays import ODD_MULTIPLIER, Bools, Hashes, Ints, ranges, run_lengths, run_starts
-from wordtide.corpus.batch import END, Batch, Texts
+from wordtide.corpus.batch import END, Batch, Counts, Texts
 from wordtide.corpus.corpus import Corpus, Documents, Sentences
 from wordtide.corpus.templates import KEYS, SKETCH_WORDS, find_copies, in_frame, sketch, unit_shapes
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.text.base import BaseDictionary
-from wordtide.text.kinds import Kind
+from wordtide.text.kinds import Kind, pads
 
 
 @dataclass(slots=True)
@@ -20,6 +20,7 @@ class _Part:
 
     texts: Texts
     sequence: Ints
+    is_padded: Bools
     ids: Ints
     """Maps the batch's unit ids to the window's."""
     starts: Ints
@@ -30,10 +31,11 @@ class _Part:
     sketches: Hashes
     keys: Ints
 
-    def units(self, sentences: Bools) -> Ints:
-        return self.ids.take(
-            self.sequence.take(ranges(self.starts[sentences], self.sizes[sentences]))
-        )
+    def positions(self, sentences: Bools) -> Ints:
+        return ranges(self.starts[sentences], self.sizes[sentences])
+
+    def units(self, positions: Ints) -> Ints:
+        return self.ids.take(self.sequence.take(positions))
 
 
 class Window:
@@ -78,16 +80,17 @@ class Window:
         sizes = _join([part.sizes for part in parts])[kept]
         starts = np.cumsum(np.concatenate([[1], sizes]))
 
-        units = np.full(starts[-1], END, np.int32)
+        units, is_padded = np.full(starts[-1], END, np.int32), np.zeros(starts[-1], bool)
         repeats = []
         filled = first = 0
         for part in parts:
             keep = kept[first : first + len(part.sizes)]
             first += len(keep)
-            distinct = part.units(keep)
-            units[1 + filled : 1 + filled + len(distinct)] = distinct
+            distinct = part.positions(keep)
+            place = slice(1 + filled, 1 + filled + len(distinct))
+            units[place], is_padded[place] = part.units(distinct), part.is_padded.take(distinct)
             filled += len(distinct)
-            repeats.append(part.units(~keep))
+            repeats.append(part.units(part.positions(~keep)))
 
         distinct = np.flatnonzero(kept)
         is_copy, frames = np.zeros(len(sizes), bool), np.zeros(len(units), bool)
@@ -103,7 +106,7 @@ class Window:
 
         offsets = _join([part.offsets for part in parts])[kept]
         sentences = Sentences(starts, owners[kept], offsets, hashes[kept], sketches[kept], is_copy)
-        return Corpus(self.base, self._vocabulary, units, unigrams, sentences, documents)
+        return Corpus(self.base, self._vocabulary, units, is_padded, unigrams, sentences, documents)
 
     def _number(self, strings: Sequence[str]) -> Ints:
         vocabulary = self._vocabulary
@@ -147,13 +150,25 @@ def _join(arrays: list[Ints]) -> Ints:
     return np.concatenate([np.empty(0, np.int32), *arrays])
 
 
+def _without_padding(counts: Counts, kinds: Ints) -> tuple[Ints, Bools]:
+    """The batch's units less the spaces between Han and Latin, and which units those followed."""
+    sequence = counts.sequence
+    space = counts.vocabulary.index(" ") if " " in counts.vocabulary else len(counts.vocabulary)
+    [spaces] = (sequence == space).nonzero()
+    spaces = spaces[pads(kinds[sequence[spaces - 1]], kinds[sequence[spaces + 1]])]
+    is_padded = np.zeros(len(sequence) - len(spaces), bool)
+    is_padded[spaces - np.arange(len(spaces)) - 1] = True
+    return np.delete(sequence, spaces), is_padded
+
+
 def _index_sentences(batch: Batch, ids: Ints, vocabulary: Vocabulary, shapes: Hashes) -> _Part:
     """A sentence's hash covers its words in order, and none of its numbers or punctuation."""
-    sequence = batch.counts.sequence
+    sequence, is_padded = _without_padding(batch.counts, vocabulary.kinds[ids])
     at = sequence.astype(np.intp)
     ends = np.flatnonzero(sequence == END) + 1
     starts = np.append(0, ends)[:-1]
-    characters = np.add.reduceat(vocabulary.lengths[ids].take(at), starts, dtype=np.int64)
+    lengths = vocabulary.lengths[ids].take(at) + is_padded
+    characters = np.add.reduceat(lengths, starts, dtype=np.int64)
     offsets = np.cumsum(characters) - characters
 
     is_word = (vocabulary.kinds[ids] != Kind.BOUNDARY).take(at)
@@ -171,6 +186,7 @@ def _index_sentences(batch: Batch, ids: Ints, vocabulary: Vocabulary, shapes: Ha
     return _Part(
         texts=batch.texts,
         sequence=sequence,
+        is_padded=is_padded,
         ids=ids,
         starts=starts[worded].astype(np.int32),
         sizes=(ends - starts)[worded].astype(np.int32),

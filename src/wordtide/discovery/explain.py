@@ -8,10 +8,10 @@ import numpy as np
 
 from wordtide.corpus import Corpus, Example, Occurrences, find, newest_examples
 from wordtide.discovery.candidates.formulas import entropy, entropy_terms
-from wordtide.discovery.candidates.ngrams import MAX_UNITS
+from wordtide.discovery.candidates.ngrams import MAX_CHARACTERS
 from wordtide.discovery.candidates.splits import StringCounts
 from wordtide.text.folding import fold
-from wordtide.text.kinds import Kind, measure
+from wordtide.text.kinds import Kind, measure, without_padding
 from wordtide.words import Description, Word, extend, unranked
 
 NEIGHBOURS_SHOWN = 20
@@ -58,7 +58,7 @@ class Explanation(Description[float]):
 
 def look_up(corpus: Corpus, text: str) -> Occurrences:
     """The one string that a person typed, in either script."""
-    return find(corpus, [fold(text.strip())])
+    return find(corpus, [without_padding(fold(text.strip()))])
 
 
 def explain(
@@ -67,7 +67,7 @@ def explain(
     """`found` comes from `look_up`. `ranked` holds the proposed words and near misses, by key."""
     corpus, [key] = found.corpus, found.keys
     units, word = corpus.base.cut(key), ranked.get(key)
-    cuts = range(1, len(units)) if len(units) <= MAX_UNITS else ()
+    cuts = range(1, len(units)) if len(units) <= MAX_CHARACTERS else ()
     halves = find(corpus, ["".join(half) for cut in cuts for half in (units[:cut], units[cut:])])
     left, right = found.neighbours(0)
     whole = _part(key, left, right)
@@ -134,8 +134,8 @@ def _reason(
             f"Not proposed: its count is {count}, below the minimum of {min_count}. "
             "A repeated sentence counts once, and so do the copies of a template."
         )
-    if len(units) > MAX_UNITS:
-        return f"Not proposed: it has {len(units)} units, and a word has at most {MAX_UNITS}."
+    if len(units) > MAX_CHARACTERS:
+        return f"Not proposed: it has {len(units)} units, and a word has at most {MAX_CHARACTERS}."
     if len(key) == 1 or set(kinds) == {Kind.NUMBER}:
         return "Not proposed: a number or a single character is never a candidate."
     if word and word.category == "collocation":

@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import partial
 from typing import get_args
 
 import numpy as np
 
 from wordtide.corpus import Corpus
-from wordtide.discovery.annotate.categories import classify, classify_by_ranker
+from wordtide.discovery.annotate.categories import Classification, classify, classify_by_ranker
 from wordtide.discovery.annotate.describing import describe
-from wordtide.discovery.annotate.languages import is_new
+from wordtide.discovery.annotate.known import is_new
 from wordtide.discovery.candidates import classic
 from wordtide.discovery.candidates.formulas import Thresholds
-from wordtide.discovery.candidates.ngrams import MAX_UNITS, count_ngrams
-from wordtide.discovery.candidates.selection import locate, possible_words
+from wordtide.discovery.candidates.selection import Candidates, locate
 from wordtide.discovery.features.extractor import FeatureExtractor
-from wordtide.discovery.model.ranker import predict, prefilter, shipped_model
+from wordtide.discovery.model.catchphrases import catchphrase_model
+from wordtide.discovery.model.ranker import Predictions, predict, prefilter, shipped_model
+from wordtide.discovery.small_sources import small_parts
 from wordtide.errors import SettingsError
 from wordtide.settings import Settings
 from wordtide.words import Method, Word
@@ -27,7 +29,7 @@ _DEFAULT_ZONE = Settings().zone
 @dataclass(frozen=True)
 class Ranking:
     words: list[Word]
-    """Best first, ties by key."""
+    """By `merit`, ties by key."""
     min_count: int
     """The minimum that was used. It is above the one asked for if there were too many n-grams."""
     glue: list[str]
@@ -56,29 +58,60 @@ def rank(
         raise SettingsError(f"method must be one of {', '.join(get_args(Method))}, got {method!r}")
     if min_count < 1:
         raise SettingsError(f"min_count must be at least 1, got {min_count}")
-    if not 2 <= max_units <= MAX_UNITS:
-        raise SettingsError(f"max_units must be from 2 to {MAX_UNITS}, got {max_units}")
-    grams = count_ngrams(corpus, min_count)
-    extractor, model = FeatureExtractor(corpus, grams), shipped_model()
-    units, floor = extractor.units, 0 if everything else floor
+    if not 2 <= max_units <= classic.MAX_UNITS:
+        raise SettingsError(f"max_units must be from 2 to {classic.MAX_UNITS}, got {max_units}")
+    judge = partial(_judge, method=method, thresholds=thresholds, max_units=max_units)
+    extractor, floor = FeatureExtractor(corpus, min_count), 0 if everything else floor
+    judged = candidates, _, classified = judge(extractor, floor)
+    [wanted] = (
+        classified.proposed | (classified.scores + classified.term_scores >= floor)
+    ).nonzero()
+    words = {w.key: w for w in describe(corpus, *judged, wanted, extractor.units, zone)}
+    glue = [candidates.keys[at] for at in np.flatnonzero(classified.sure_glue).tolist()]
+    used_count, scored = extractor.grams.min_count, len(candidates)
+
+    # What small sources would propose by themselves is proposed beside large ones too.
+    for part in small_parts(corpus):
+        extractor = FeatureExtractor(part, min_count)
+        judged = candidates, _, classified = judge(extractor, np.inf)
+        proposed = {key for key, word in words.items() if word.proposed}
+        [wanted] = (
+            classified.proposed & np.array([k not in proposed for k in candidates.keys], bool)
+        ).nonzero()
+        words |= {w.key: w for w in describe(corpus, *judged, wanted, extractor.units, zone)}
+
+    ranked = sorted(words.values(), key=lambda word: (-word.merit, word.key))
+    proposed = {word.key for word in ranked if word.proposed}
+    new_glue = sorted(key for key in glue if key not in proposed and is_new(key, corpus.base))
+    return Ranking(ranked, used_count, new_glue, scored)
+
+
+def _judge(
+    extractor: FeatureExtractor,
+    floor: float,
+    method: Method,
+    thresholds: Thresholds,
+    max_units: int,
+) -> tuple[Candidates, Predictions, Classification]:
+    grams, units, model = extractor.grams, extractor.units, shipped_model()
     if method == "ranker":
-        candidates = prefilter(extractor, model.prefilter)
-        predictions = predict(extractor, candidates, model, rerank=True)
-        classified = classify_by_ranker(candidates, predictions, units)
-    else:
-        scores, accepted = (
-            classic.by_collocation(grams, max_units)
-            if method == "collocation"
-            else classic.by_entropy_ratio(grams, thresholds)
-        )
-        rows = possible_words(corpus, grams)
-        candidates = locate(corpus, grams, rows[accepted[rows] | (scores[rows] >= floor)])
-        predictions = predict(extractor, candidates, model, rerank=False)
-        rows = candidates.rows
-        classified = classify(candidates, predictions, units, scores[rows], accepted[rows])
-    wanted = classified.proposed | (classified.scores + classified.term_scores >= floor)
-    words = describe(candidates, predictions, classified, np.flatnonzero(wanted), units, zone)
-    words.sort(key=lambda word: (-word.score, word.key))
-    glue = (candidates.keys[at] for at in np.flatnonzero(classified.sure_glue).tolist())
-    new_glue = sorted(key for key in glue if is_new(key, corpus.base))
-    return Ranking(words, grams.min_count, new_glue, len(candidates))
+        shortlist = catchphrase_model().shortlist(extractor)
+        candidates = prefilter(extractor, model.prefilter, shortlist)
+        features = list(extractor.features(candidates))
+        predictions = predict(candidates, features, model, rerank=True)
+        phrases = catchphrase_model().score(extractor, candidates, features, shortlist)
+        return candidates, predictions, classify_by_ranker(candidates, predictions, phrases, units)
+    scores, accepted = (
+        classic.by_collocation(grams, max_units)
+        if method == "collocation"
+        else classic.by_entropy_ratio(grams, thresholds)
+    )
+    rows = extractor.rows
+    candidates = locate(extractor.corpus, grams, rows[accepted[rows] | (scores[rows] >= floor)])
+    predictions = predict(candidates, extractor.features(candidates), model, rerank=False)
+    rows = candidates.rows
+    return (
+        candidates,
+        predictions,
+        classify(candidates, predictions, units, scores[rows], accepted[rows]),
+    )

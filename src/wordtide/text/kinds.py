@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtide.arrays import Ints
-from wordtide.text.folding import NAME_DOT, characters_in, to_codes
+from wordtide.arrays import Bools, Ints
+from wordtide.text.folding import NAME_DOT, characters_in, from_codes, to_codes
 from wordtide.text.han import HAN
 
 
@@ -44,3 +44,17 @@ def measure(units: Sequence[str]) -> tuple[NDArray[np.uint8], Ints]:
     lengths = np.fromiter(map(len, units), np.int32, len(units))
     kinds = character_kinds().take(to_codes("".join(units)))
     return np.maximum.reduceat(kinds, np.cumsum(lengths) - lengths), lengths
+
+
+def pads(before: Ints, after: Ints) -> Bools:
+    """Whether a space between these kinds is only padding, as careful typists write `B 站`."""
+    is_ascii = [(kinds == Kind.LATIN) | (kinds == Kind.NUMBER) for kinds in (before, after)]
+    padded: Bools = (is_ascii[0] & (after == Kind.HAN)) | (is_ascii[1] & (before == Kind.HAN))
+    return padded
+
+
+def without_padding(folded: str) -> str:
+    codes = to_codes(folded)
+    [spaces] = (codes[1:-1] == ord(" ")).nonzero()
+    before, after = (character_kinds()[codes[spaces + step]] for step in (0, 2))
+    return from_codes(np.delete(codes, spaces[pads(before, after)] + 1))

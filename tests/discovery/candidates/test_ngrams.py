@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.discovery.samples import uses
 from wordtide import Document
+from wordtide.corpus import search
 from wordtide.corpus.building import build_corpus
 from wordtide.discovery.candidates import ngrams
 from wordtide.discovery.candidates import selection as candidates
@@ -35,7 +36,7 @@ def test_counts_and_entropies_equal_plain_counting(base, texts, min_count):
     units = corpus.units.tolist()
     followers = defaultdict(Counter)
     for start in range(len(units)):
-        for end in range(start + 1, min(start + ngrams.MAX_UNITS + 1, len(units))):
+        for end in range(start + 1, min(start + ngrams.MAX_CHARACTERS + 1, len(units))):
             if all(words[start:end]):
                 followers[tuple(units[start:end])][units[end] if words[end] else -end] += 1
 
@@ -54,7 +55,7 @@ def test_counts_and_entropies_equal_plain_counting(base, texts, min_count):
 def test_the_cap_raises_the_minimum_count_alike_however_the_units_are_sharded(base, monkeypatch):
     corpus = corpus_of(uses(*"甲乙丙丁戊己", "螺蛳粉", "村ba"), base)
     whole = ngrams.count_ngrams(corpus, 2, max_ngrams=30)
-    monkeypatch.setattr(ngrams, "_SHARD_UNITS", 20)
+    monkeypatch.setattr(search, "_SHARD_UNITS", 20)
     sharded = ngrams.count_ngrams(corpus, 2, max_ngrams=30)
     assert sharded.min_count == whole.min_count > 2
     assert 0 < len(sharded.counts) <= 30

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wordtide.arrays import Bools, Ints
-from wordtide.corpus import Corpus, Occurrences, find
-from wordtide.corpus.search import find_units
+from wordtide.corpus import Corpus, Occurrences
+from wordtide.corpus.search import find_units, find_whole_units
 from wordtide.corpus.usage import find_spellings
 from wordtide.discovery.candidates.ngrams import Ngrams
 from wordtide.discovery.candidates.selection import Candidates
@@ -71,7 +71,7 @@ def find_full_forms(
             forms[at] = form
     if not forms:
         return {}
-    found = find(corpus, list(forms.values()))
+    found = find_whole_units(corpus, list(forms.values()))
     return {
         at: spellings[0]
         for (place, at), spellings in zip(enumerate(forms), find_spellings(found), strict=True)

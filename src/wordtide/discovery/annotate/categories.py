@@ -1,6 +1,6 @@
 """From probabilities to what is proposed, and in which category."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from wordtide.discovery.model.ranker import WORD_CATEGORIES, Predictions
 from wordtide.text.folding import to_codes
 from wordtide.words import Category
 
-CATEGORIES: tuple[Category, ...] = (*WORD_CATEGORIES, "term", "ambiguous", "collocation")
-_TERM, _AMBIGUOUS, _GLUE = range(len(WORD_CATEGORIES), len(CATEGORIES))
+_OTHERS: tuple[Category, ...] = ("term", "catchphrase", "ambiguous", "collocation")
+CATEGORIES = (*WORD_CATEGORIES, *_OTHERS)
+_TERM, _CATCHPHRASE, _AMBIGUOUS, _GLUE = range(len(WORD_CATEGORIES), len(CATEGORIES))
 
 LEAST_WORD = 0.6
 """What P(word) + P(term) / 2 must reach. Terms count half, as some standards keep them whole."""
@@ -23,6 +24,9 @@ _MOST_WORD_OF_A_TERM = 0.55
 _LEAST_WORD_INSIDE_A_TERM = 0.7
 # In a shorter string, the model's doubt is about an affix, not between a word and a phrase.
 _TERM_CHARACTERS = 4
+_LEAST_CATCHPHRASE = 0.25
+# A term is proposed in any case, so it takes more to call it a catchphrase.
+_LEAST_CATCHPHRASE_OF_A_TERM = 0.4
 _LEAST_CATEGORY = 0.36
 _GLUE_UNITS = 3
 _MOST_GLUE, _MOST_SURE_GLUE = 0.3, 0.05
@@ -43,21 +47,33 @@ class Classification:
 
 
 def classify_by_ranker(
-    candidates: Candidates, predictions: Predictions, units: Units
+    candidates: Candidates, predictions: Predictions, catchphrase: Floats, units: Units
 ) -> Classification:
-    """Propose by the ranker's own probabilities."""
+    """Propose by the ranker's own probabilities, and by each candidate's score as a catchphrase."""
     word, terms = predictions.word, _is_term(candidates, predictions)
     words = (word + predictions.term / 2 >= LEAST_WORD) & ~terms
+    least = np.where(terms, _LEAST_CATCHPHRASE_OF_A_TERM, _LEAST_CATCHPHRASE)
+    phrases = (catchphrase >= least) & ~words
+    # A catchphrase is a complete expression, as a term is.
+    term = np.maximum(predictions.term, catchphrase * phrases)
     # Nothing is proposed beside the word that it is part of. A term is made of words, such as
     # 带货 in 直播带货, so of its parts only the doubtful ones are withheld.
     whole = _best_whole(candidates, word * words)
-    in_term = _best_whole(candidates, predictions.term * terms) > 0
+    in_term = _best_whole(candidates, term * (terms | phrases)) > 0
     is_free = (whole == 0) & (~in_term | (word >= _LEAST_WORD_INSIDE_A_TERM))
-    return classify(candidates, predictions, units, word * (1 - whole), (words | terms) & is_free)
+    accepted = (words | terms | phrases) & is_free
+    return classify(
+        candidates, replace(predictions, term=term), units, word * (1 - whole), accepted, phrases
+    )
 
 
 def classify(
-    candidates: Candidates, predictions: Predictions, units: Units, scores: Floats, accepted: Bools
+    candidates: Candidates,
+    predictions: Predictions,
+    units: Units,
+    scores: Floats,
+    accepted: Bools,
+    phrases: Bools | bool = False,
 ) -> Classification:
     """Give a method's result the model's categories, and withhold glue and Latin fragments."""
     word, term, chances = predictions.word, predictions.term, predictions.categories
@@ -70,7 +86,8 @@ def classify(
     first = grammatical[corpus.units[starts]]
     last = grammatical[corpus.units[starts + candidates.sizes - 1]]
     glue = (first | last) & (candidates.sizes <= _GLUE_UNITS) & (word + term < _MOST_GLUE)
-    categories[glue] = _GLUE
+    glue &= np.logical_not(phrases)
+    categories = np.select([glue, phrases], [_GLUE, _CATCHPHRASE], categories)
     sure = glue & first & last & (word + term < _MOST_SURE_GLUE)
     whole = ~are_pieces(candidates, units)
     scores, term = scores * whole, np.minimum(term, 1 - scores) * whole

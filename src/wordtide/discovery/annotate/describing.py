@@ -5,10 +5,12 @@ from datetime import tzinfo
 import numpy as np
 
 from wordtide.arrays import Floats, Ints
+from wordtide.corpus import Corpus, find
 from wordtide.corpus.usage import find_spellings, measure_usage
 from wordtide.discovery.annotate.abbreviations import find_full_forms
 from wordtide.discovery.annotate.categories import CATEGORIES, Classification
-from wordtide.discovery.annotate.languages import is_new, language_of, respelt
+from wordtide.discovery.annotate.known import is_new, respelt
+from wordtide.discovery.annotate.languages import language_of
 from wordtide.discovery.annotate.latin import latin_category
 from wordtide.discovery.candidates.selection import Candidates
 from wordtide.discovery.candidates.splits import weakest_splits
@@ -26,6 +28,7 @@ _LEAST_COMPLETE = 0.4
 
 
 def describe(
+    corpus: Corpus,
     candidates: Candidates,
     predictions: Predictions,
     classified: Classification,
@@ -33,21 +36,29 @@ def describe(
     units: Units,
     zone: tzinfo,
 ) -> list[Word]:
-    """The chosen candidates, less those that turn out to be known."""
-    corpus, grams = candidates.corpus, candidates.grams
+    """The chosen candidates, less those that turn out to be known.
+
+    Their uses are counted in `corpus`, of which the candidates may have seen only a part.
+    """
+    grams = candidates.grams
     chosen = chosen[[is_new(candidates.keys[at], corpus.base) for at in chosen.tolist()]]
+    found = find(corpus, [candidates.keys[at] for at in chosen.tolist()])
+    [frequent] = (found.counts >= grams.min_count).nonzero()
+    found, chosen = found.select(frequent), chosen[frequent]
     complete = candidates.rows[predictions.word + predictions.term >= _LEAST_COMPLETE]
-    found, predictions = candidates.select(chosen), predictions.select(chosen)
+    candidates, predictions = candidates.select(chosen), predictions.select(chosen)
     spellings = find_spellings(found)
     usage = measure_usage(found, zone)
-    weakest = weakest_splits(grams, found.rows)
+    weakest = weakest_splits(grams, candidates.rows)
     proposed = classified.proposed[chosen]
     categories = [CATEGORIES[at] for at in classified.categories[chosen].tolist()]
 
     abbreviated = (
         predictions.categories[:, WORD_CATEGORIES.index("abbreviation")] >= _LEAST_ABBREVIATION
     )
-    full_forms = find_full_forms(found, np.flatnonzero(proposed & abbreviated), complete, units)
+    full_forms = find_full_forms(
+        candidates, np.flatnonzero(proposed & abbreviated), complete, units
+    )
     for at in np.flatnonzero(proposed).tolist():
         if at in full_forms and len(found.keys[at]) > 2:
             categories[at] = "abbreviation"
@@ -66,8 +77,8 @@ def describe(
         "score": _rounded(classified.scores[chosen]),
         "term_score": _rounded(classified.term_scores[chosen]),
         "pmi": _rounded(weakest.pmi * (found.sizes > 1)),
-        "left_entropy": _rounded(grams.left.entropy[found.rows]),
-        "right_entropy": _rounded(grams.right.entropy[found.rows]),
+        "left_entropy": _rounded(grams.left.entropy[candidates.rows]),
+        "right_entropy": _rounded(grams.right.entropy[candidates.rows]),
         "left_ratio": _rounded(weakest.left_ratio * (found.sizes > 1)),
         "right_ratio": _rounded(weakest.right_ratio * (found.sizes > 1)),
     }
@@ -107,5 +118,5 @@ def _parts_of_speech(keys: list[str], categories: list[Category], bits: Floats) 
             guesses.append("j")
         else:
             # Any four characters look like an idiom to the spelling network.
-            guesses.append("n" if category == "term" and tag != "v" else tag)
+            guesses.append("n" if category in ("term", "catchphrase") and tag != "v" else tag)
     return guesses

@@ -1,16 +1,11 @@
 """Which strings are known already, and which language a new one is in."""
 
 import re
-from collections.abc import Sequence
 from functools import cache, lru_cache
 
-import opencc
-
 from wordtide.discovery.features.tables import tables
-from wordtide.discovery.features.wordlists import english, mandarin_gloss, taiwanese
-from wordtide.text.base import BaseDictionary
-from wordtide.text.folding import fold, to_codes
-from wordtide.text.han import CAPITAL_NUMERALS, NUMERALS
+from wordtide.discovery.features.wordlists import mandarin_gloss, taiwanese
+from wordtide.text.folding import to_codes
 from wordtide.words import Category, Language
 
 _FROM_TAIWANESE = re.compile(rb"from Taiwanese|Tai-lo|\(Taiwanese\)")
@@ -20,34 +15,6 @@ _INFORMAL = re.compile(rb"coll\.|slang|loanword")
 _LEAST_RATIO = 0.4
 _TAIWANESE_INFIX = "仔"
 _LATIN = re.compile("[a-z]")
-# An amount such as 10kg, a version such as v1.2, or a scrap of code such as a+b.
-_NOT_A_WORD = re.compile(r"(?<![a-z0-9])[0-9]|[+#&._%-]")
-# A sum or a serial number in capital numerals. One of them may begin a name, as in 陆毅.
-_CAPITAL_AMOUNT = re.compile(
-    f"[{CAPITAL_NUMERALS}]{{2}}|^(?=.*[{CAPITAL_NUMERALS}整])[{NUMERALS}参第号元圆角分整]+$"
-)
-
-
-@cache
-def _converters() -> tuple[opencc.OpenCC, ...]:
-    return opencc.OpenCC("tw2s"), opencc.OpenCC("hk2s")
-
-
-def is_new(key: str, base: BaseDictionary) -> bool:
-    """Not in the base dictionary, not English, and not an amount or code."""
-    is_amount = _NOT_A_WORD.search(key) or _CAPITAL_AMOUNT.search(key)
-    return not (base.knows(key) or is_amount or (key.isascii() and key in english()))
-
-
-def respelt(spellings: Sequence[str], base: BaseDictionary) -> list[bool]:
-    """Which are known, in a spelling that folding misses: 隨著 is 随着, 帶著 is 带 and 着."""
-    if not spellings:
-        return []
-    forms = (fold(c.convert("\n".join(spellings))).split("\n") for c in _converters())
-    return [
-        any(base.knows(form) or (form[-1] == "着" and base.knows(form[:-1])) for form in both)
-        for both in zip(*forms, strict=True)
-    ]
 
 
 def script_language(key: str) -> Language:

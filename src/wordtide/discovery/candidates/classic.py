@@ -7,6 +7,7 @@ from wordtide.discovery.candidates.formulas import Thresholds, association_stren
 from wordtide.discovery.candidates.ngrams import Ngrams, Side
 from wordtide.discovery.candidates.splits import StringCounts, weakest_splits
 
+MAX_UNITS = 8
 MIN_STRENGTH = 1.0
 # Of the words that the collocation paper found, 99% had at most this many units.
 COLLOCATION_UNITS = 4
@@ -15,7 +16,7 @@ COLLOCATION_UNITS = 4
 def by_entropy_ratio(grams: Ngrams, thresholds: Thresholds) -> tuple[Floats, Bools]:
     """Each row's score, which rises with PMI, and whether two accepted parts merge into it."""
     merged = grams.sizes == 1
-    for size in range(2, int(grams.sizes.max(initial=0)) + 1):
+    for size in range(2, MAX_UNITS + 1):
         rows = np.flatnonzero(grams.sizes == size)
         for _, heads, tails in grams.splits(rows):
             split = StringCounts.of(grams).measure(rows, heads, tails)

@@ -17,17 +17,13 @@ from wordtide.arrays import (
     tally,
 )
 from wordtide.corpus import Corpus
-from wordtide.corpus.search import find_units
+from wordtide.corpus.search import shards_of_units
 from wordtide.discovery.candidates.formulas import entropy, entropy_terms
 from wordtide.text.kinds import Kind
 
-MAX_UNITS = 8
 MAX_CHARACTERS = 16
 # About 30M characters' worth. Past it, the rarest n-grams are left out.
 MAX_NGRAMS = 1_000_000
-# Units are counted in shards, by the n-gram's first unit, to bound the working memory.
-_SHARD_UNITS = 1_000_000
-_MAX_SHARDS = 100
 
 _Columns = dict[str, np.ndarray]
 
@@ -90,13 +86,13 @@ def count_ngrams(corpus: Corpus, min_count: int, max_ngrams: int = MAX_NGRAMS) -
     vocabulary = corpus.vocabulary
     known = len(corpus.unigrams)
     kinds = vocabulary.kinds[:known]
-    # Numbers and foreign scripts are neighbours, but never part of a candidate.
-    joins = np.isin(kinds, (Kind.HAN, Kind.LATIN, Kind.DOT)) & (corpus.unigrams >= min_count)
+    # Foreign scripts are neighbours, but never part of a candidate.
+    joins = ~np.isin(kinds, (Kind.BOUNDARY, Kind.OTHER)) & (corpus.unigrams >= min_count)
     joins &= vocabulary.lengths[:known] <= MAX_CHARACTERS
     neighbour_ids = np.arange(known) * (kinds != Kind.BOUNDARY)
 
     parts: list[_Columns] = []
-    for positions in _shards(corpus, joins):
+    for positions in shards_of_units(corpus, joins):
         parts += _grow(corpus, positions, joins, neighbour_ids, min_count)
         if sum(len(part["counts"]) for part in parts) > max_ngrams:
             counts = np.concatenate([part["counts"] for part in parts])
@@ -108,14 +104,6 @@ def count_ngrams(corpus: Corpus, min_count: int, max_ngrams: int = MAX_NGRAMS) -
 
 def _select(columns: _Columns, rows: Bools) -> _Columns:
     return {name: column[rows] for name, column in columns.items()}
-
-
-def _shards(corpus: Corpus, joins: Bools) -> Iterator[Ints]:
-    """The positions of one group of units at a time; always at least one, perhaps empty."""
-    totals = np.cumsum(corpus.unigrams * joins)
-    shard_of = totals // max(_SHARD_UNITS, totals[-1] // _MAX_SHARDS)
-    for shard in range(shard_of[-1] + 1):
-        yield find_units(corpus, joins & (shard_of == shard))
 
 
 def _grow(
@@ -134,7 +122,7 @@ def _grow(
     lengths, hashes = vocabulary.lengths[lasts], vocabulary.hashes[lasts]
     prefixes, suffixes = hashes, np.zeros_like(hashes)
 
-    for size in range(1, MAX_UNITS + 1):
+    for size in range(1, MAX_CHARACTERS + 1):
         before = groups | neighbour_ids.take(units.take(positions - 1))
         left = _side(*tally(before), bits, counts, single)
         groups |= neighbour_ids.take(units.take(positions + size))
@@ -203,7 +191,7 @@ def _link(parts: list[_Columns], total: int, min_count: int) -> Ngrams:
 
     firsts = prefixes = np.searchsorted(hashes, column("prefixes"))
     lasts = suffixes = np.searchsorted(hashes, column("suffixes"))
-    for _ in range((MAX_UNITS - 1).bit_length()):
+    for _ in range((MAX_CHARACTERS - 1).bit_length()):
         firsts, lasts = firsts[firsts], lasts[lasts]
     return Ngrams(
         total=total,

@@ -6,23 +6,24 @@ from typing import Self
 import numpy as np
 
 from wordtide.arrays import Ints, ranges
-from wordtide.corpus import Corpus, Occurrences, find
+from wordtide.corpus import Corpus, Occurrences
 from wordtide.corpus.batch import END
+from wordtide.corpus.search import find_whole_units
 from wordtide.discovery.candidates.ngrams import Ngrams
 from wordtide.text.kinds import Kind
 
 
 def possible_words(corpus: Corpus, grams: Ngrams) -> Ints:
-    """Rows of several units with no dot at either end, and of single Latin words."""
+    """Rows of several units with no dot at either end, and of single Latin words and numbers."""
     kinds = corpus.vocabulary.kinds[corpus.units[grams.positions]]
     dotted = (kinds == Kind.DOT) | (kinds[grams.lasts] == Kind.DOT)
-    latin = (kinds == Kind.LATIN) & (grams.lengths > 1)
-    return np.flatnonzero(~dotted & ((grams.sizes > 1) | latin))
+    return np.flatnonzero(
+        ~dotted & ((grams.sizes > 1) | ((kinds != Kind.HAN) & (grams.lengths > 1)))
+    )
 
 
-def prefilter_rows(corpus: Corpus, grams: Ngrams) -> Ints:
-    """The possible words, less the pieces of stock phrases: long runs with one fixed neighbour."""
-    rows = possible_words(corpus, grams)
+def prefilter_rows(grams: Ngrams, rows: Ints) -> Ints:
+    """The rows less the pieces of stock phrases: long runs with one fixed neighbour."""
     commonest = np.maximum(grams.left.commonest[rows], grams.right.commonest[rows])
     return rows[(grams.sizes[rows] < 4) | (commonest < grams.counts[rows])]
 
@@ -55,7 +56,7 @@ def locate(corpus: Corpus, grams: Ngrams, rows: Ints) -> Candidates:
         kept = sorted(commonest.values())
         rows, keys = rows[kept], [keys[at] for at in kept]
 
-    found = find(corpus, keys)
+    found = find_whole_units(corpus, keys)
     located = Candidates(corpus, keys, found.sizes, found.counts, found.positions, grams, rows)
     # Cut alone, a string may have other units than it had in its sentence.
     sound = (found.sizes == grams.sizes[rows]) & (found.counts >= grams.min_count)

@@ -10,10 +10,8 @@ from wordtide.discovery.candidates.splits import weakest_splits
 from wordtide.discovery.features.matrix import Features, join
 from wordtide.discovery.features.tables import FUNCTION_TAGS, Tag, tables
 from wordtide.discovery.features.units import Units
+from wordtide.text.frequencies import LOG_TOTAL
 from wordtide.text.kinds import Kind
-
-_LOG_DICTIONARY_TOTAL = 25.84
-"""log2 of the sum of jieba's frequencies."""
 
 
 class Cohesion:
@@ -29,7 +27,7 @@ class Cohesion:
         singles = np.flatnonzero(grams.sizes == 1)
         ids = self.first_units[singles]
         self._single_rows = np.cumsum(grams.sizes == 1) - 1
-        in_dictionary = units.frequencies[ids] - _LOG_DICTIONARY_TOTAL
+        in_dictionary = units.frequencies[ids] - LOG_TOTAL
         in_corpus = self._log_counts[singles] - self._log_total
         is_character, known = units.lengths[ids] == 1, tables()
         of_unit = Features.of(

@@ -26,6 +26,7 @@ _MARKS = {
     "title_mark": "《》〈〉【】",
     "bracket": "()",
     "code_symbol": "./\\_-=<>{}[]&$'+%*",
+    "space": " ",
     "de": "的",
 }
 _KINDS = {"dot": Kind.DOT, "number": Kind.NUMBER, "latin": Kind.LATIN, "other_script": Kind.OTHER}
@@ -35,6 +36,7 @@ _TAG_GROUPS = {
     "name": (Tag.PERSON, Tag.FOREIGN_NAME, Tag.PLACE, Tag.OTHER_NAME),
     "adverb": (Tag.ADVERB,),
     "connective": (Tag.CONNECTIVE,),
+    "pronoun": (Tag.PRONOUN,),
     "particle": (Tag.PARTICLE,),
     "quantity": (Tag.NUMERAL, Tag.MEASURE),
     "locative": (Tag.LOCATIVE,),
@@ -52,22 +54,21 @@ def context_features(candidates: Candidates, units: Units) -> Features:
         _in_pairs(np.hstack([lifts[units.context_rows], as_bytes]))
         for lifts in (known.tags_after, known.tags_before)
     ]
-    names = [*_LIFTS, *traits, "space"]
+    names = [*_LIFTS, *traits, "padding"]
     means = np.empty((2, len(candidates), len(names)), np.float32)
     enclosed = np.empty(len(candidates))
-    is_boundary, is_space = units.kinds == Kind.BOUNDARY, units.first_codes == ord(" ")
+    is_boundary = units.kinds == Kind.BOUNDARY
     for group, owners, positions in candidates.groups():
         starts, counts = run_starts(owners), candidates.counts[group]
         edges = positions - 1, positions + candidates.sizes[group][owners]
         both = np.ones(len(owners), bool)
-        for side, pairs, at, step in zip(means, by_side, edges, (-1, 1), strict=True):
+        gaps = edges[0], edges[1] - 1
+        for side, pairs, at, gap in zip(means, by_side, edges, gaps, strict=True):
             neighbours = corpus.units.take(at)
             both &= is_boundary.take(neighbours)
-            # Writers pad Latin words with spaces, so what counts is the unit beyond one.
-            spaced = is_space.take(neighbours)
-            neighbours[spaced] = corpus.units[at[spaced] + step]
             side[group, :-1] = _sums(pairs, neighbours, starts) / (counts[:, None] * _FULL)
-            side[group, -1] = np.add.reduceat(spaced, starts, dtype=np.int64) / counts
+            padded = corpus.is_padded.take(gap)
+            side[group, -1] = np.add.reduceat(padded, starts, dtype=np.int64) / counts
         enclosed[group] = np.add.reduceat(both, starts, dtype=np.int64) / counts
     sides = dict(zip(("left", "right"), means, strict=True))
     # Square roots give weight to a trait that only a few neighbours have.

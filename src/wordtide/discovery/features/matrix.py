@@ -42,3 +42,9 @@ class Features:
 def join(*parts: Features) -> Features:
     names = [name for part in parts for name in part.names]
     return Features(names, np.concatenate([p.values for p in parts], axis=1, dtype=np.float32))
+
+
+def stack(parts: Iterable[Features]) -> Features:
+    """The rows of one or more parts that have the same columns."""
+    parts = list(parts)
+    return Features(parts[0].names, np.concatenate([part.values for part in parts]))

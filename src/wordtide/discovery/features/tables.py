@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordtide.arrays import Floats, Hashes, Ints
+from wordtide.arrays import Floats, Ints
 from wordtide.discovery.features.matrix import Features
 from wordtide.discovery.network import load_arrays
 
@@ -57,30 +57,19 @@ OPEN_CLASSES = Tag.IDIOM + 1
 TAG_NAMES = [tag.name.lower() for tag in Tag]
 
 
-def short_hashes(hashes: Hashes) -> Ints:
-    """Half of a unit's hash is enough: one unlisted unit in 10,000 collides with a listed one."""
-    return (hashes >> np.uint64(32)).astype(np.uint32)
-
-
-def find_rows(keys: Ints, hashes: Hashes) -> Ints:
-    """Each hash's place among sorted short hashes, or the row after the last."""
-    wanted = short_hashes(hashes)
-    at = np.searchsorted(keys, wanted)
-    return np.where(keys.take(at, mode="clip") == wanted, at, len(keys))
-
-
 @dataclass(frozen=True)
 class Tables:
     """Each table of units has one more row than its keys, for the units it does not list."""
 
-    word_keys: Ints
     word_tags: Ints
-    word_frequencies: Ints
-    """Eight times the logarithm, base 2, of jieba's frequency."""
+    """By the rows that `look_up_words` gives."""
     context_keys: Ints
     tags_after: Ints
     """Per unit, how much likelier than usual each open class is to follow it: its lift."""
     tags_before: Ints
+    follows_numbers: Floats
+    """Per unit, the share of its neighbours on the left that are numbers."""
+    precedes_numbers: Floats
     character_rows: Ints
     """By code point. The last entry serves for all that are higher."""
     character_statistics: Floats
@@ -97,6 +86,5 @@ class Tables:
 def tables() -> Tables:
     arrays = load_arrays(TABLES_FILE)
     # Sorted keys are stored as differences, which compress.
-    for name in ("word_keys", "context_keys"):
-        arrays[name] = np.cumsum(arrays[name], dtype=np.uint32)
+    arrays["context_keys"] = np.cumsum(arrays["context_keys"], dtype=np.uint32)
     return Tables(**arrays)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Floats, Ints
+from wordtide.arrays import Bools, Floats, Ints
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.discovery.features.matrix import Features
-from wordtide.discovery.features.tables import TAG_NAMES, Tag, find_rows, tables
-from wordtide.text.folding import to_codes
+from wordtide.discovery.features.tables import TAG_NAMES, Tag, tables
+from wordtide.text.frequencies import find_rows, look_up_words
 from wordtide.text.kinds import Kind
 
 _TAG_OF_KIND = np.array([Tag.SYMBOL, Tag.SYMBOL, Tag.NUMERAL, Tag.LATIN, Tag.LATIN], np.uint8)
@@ -24,6 +24,7 @@ class Units:
     tags: Ints
     frequencies: Floats
     """The logarithm, base 2, of the frequency in jieba's dictionary."""
+    is_jiebas: Bools
     first_codes: Ints
     last_codes: Ints
     context_rows: Ints
@@ -33,17 +34,18 @@ class Units:
     def of(cls, vocabulary: Vocabulary) -> "Units":
         known = tables()
         kinds, lengths = vocabulary.kinds, vocabulary.lengths
-        rows = find_rows(known.word_keys, vocabulary.hashes)
-        unlisted_character = (rows == len(known.word_keys)) & (lengths == 1)
+        rows, frequencies = look_up_words(vocabulary.hashes)
+        unlisted_character = (rows < 0) & (lengths == 1)
         tags = np.where(unlisted_character, Tag.MORPHEME, known.word_tags[rows])
-        codes, ends = to_codes("".join(vocabulary.strings)), np.cumsum(lengths)
+        codes, starts = vocabulary.codes, vocabulary.starts
         return cls(
             kinds=kinds,
             lengths=lengths,
             tags=np.where(kinds == Kind.HAN, tags, _TAG_OF_KIND.take(kinds, mode="clip")),
-            frequencies=known.word_frequencies[rows] / np.float32(8),
-            first_codes=codes[ends - lengths],
-            last_codes=codes[ends - 1],
+            frequencies=frequencies,
+            is_jiebas=rows >= 0,
+            first_codes=codes[starts],
+            last_codes=codes[starts + lengths - 1],
             context_rows=find_rows(known.context_keys, vocabulary.hashes),
         )
 

@@ -4,6 +4,7 @@ The prefilter drops plain junk, the scorer scores each remaining candidate on it
 reranker scores it again, knowing the scores of the candidates that overlap it.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -61,10 +62,11 @@ def class_probabilities(logits: Floats) -> Floats:
     return softmax(logits[:, : len(CLASSES)]).T
 
 
-def prefilter(extractor: FeatureExtractor, network: Network) -> Candidates:
+def prefilter(extractor: FeatureExtractor, network: Network, also: Ints) -> Candidates:
+    """The best rows of the n-gram table, and the rows in `also`."""
     corpus, grams = extractor.corpus, extractor.grams
-    rows = prefilter_rows(corpus, grams)
-    features = (extractor.cohesion.features(rows[chunk]) for chunk in chunks(len(rows)))
+    rows = prefilter_rows(grams, extractor.rows)
+    features = (extractor.counted_features(rows[chunk]) for chunk in chunks(len(rows)))
     _, word, term = class_probabilities(
         np.concatenate([network.logits(f.values) for f in features])
     )
@@ -75,7 +77,7 @@ def prefilter(extractor: FeatureExtractor, network: Network) -> Candidates:
     near = order[room : 3 * room]
     near = near[grams.lengths[rows[near]] < 4]
     listed = [bool(mandarin_gloss(key)) for key in spell(corpus, grams, rows[near])]
-    return locate(corpus, grams, rows[np.sort(np.append(order[:room], near[listed]))])
+    return locate(corpus, grams, np.union1d(rows[np.append(order[:room], near[listed])], also))
 
 
 def reranking_features(candidates: Candidates, scorer_logits: Floats) -> Features:
@@ -101,21 +103,19 @@ class Predictions:
 
 
 def predict(
-    extractor: FeatureExtractor, candidates: Candidates, model: Model, *, rerank: bool
+    candidates: Candidates, features: Iterable[Features], model: Model, *, rerank: bool
 ) -> Predictions:
-    """Without `rerank` the scorers decide, and the features need not be kept in memory."""
+    """From the `features` of each chunk. Without `rerank` the scorers decide, and keep none."""
     scorers = model.scorers[:_SCORERS_BEFORE_RERANKING] if rerank else model.scorers
     kept, scored, tags = [], [], []
-    for features in extractor.features(candidates):
-        kept += [features] * rerank
-        scored.append(mean_logits(scorers, features.values))
-        tags.append(tag_scores(features))
+    for part in features:
+        kept += [part] * rerank
+        scored.append(mean_logits(scorers, part.values))
+        tags.append(tag_scores(part))
     logits = np.concatenate(scored)
     if rerank and len(candidates):
         overlaps = reranking_features(candidates, logits)
-        for features, chunk in zip(kept, chunks(len(candidates)), strict=True):
-            logits[chunk] = mean_logits(
-                model.rerankers, join(features, overlaps.rows(chunk)).values
-            )
+        for part, chunk in zip(kept, chunks(len(candidates)), strict=True):
+            logits[chunk] = mean_logits(model.rerankers, join(part, overlaps.rows(chunk)).values)
     _, word, term = class_probabilities(logits)
     return Predictions(word, term, softmax(logits[:, len(CLASSES) :]), np.concatenate(tags))

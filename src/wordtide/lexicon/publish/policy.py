@@ -18,7 +18,7 @@ TERM_CREDIT = 0.5
 _REASONS: dict[Hold, str] = {
     "manual": "every word waits for a person: auto_publish is off, or the method is not ranker",
     "withdrawn": "a rollback took it out, so it waits for a person",
-    "category": "terms and ambiguous strings wait for a person",
+    "category": "terms, catchphrases and ambiguous strings wait for a person",
     "score": "its score of {word.score:.2f}, plus half its term score of {word.term_score:.2f}, "
     "is below the publish_score of {policy.score:.2f}",
     "evidence": f"it needs {MIN_DOCUMENTS} documents and {MIN_CONTEXTS} contexts, "
@@ -51,7 +51,7 @@ class Policy:
             return "withdrawn"
         if not self.automatic:
             return "manual"
-        if lexicon.category(word) in ("term", "ambiguous", "collocation"):
+        if lexicon.category(word) in ("term", "catchphrase", "ambiguous", "collocation"):
             return "category"
         if word.score + TERM_CREDIT * word.term_score < self.score:
             return "score"

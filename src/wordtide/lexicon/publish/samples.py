@@ -1,11 +1,11 @@
 """The text that the harm check reads: a word's own uses, and where it lies across known words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordtide.corpus import Corpus, Example, find, find_across_units, sampled_examples
+from wordtide.corpus import Corpus, Example, find, find_overlaps, sampled_examples
 from wordtide.corpus.usage import count_distinct_uses
 
 MAX_EXAMPLES = 6
@@ -19,7 +19,7 @@ CONTEXT_CHARACTERS = 5
 @dataclass
 class Sample:
     count: int
-    """The word's occurrences as whole units."""
+    """The word's uses."""
     distinct_uses: int
     """How many of a few documents use it in a sentence unlike those of the others."""
     examples: list[Example]
@@ -34,9 +34,9 @@ def sample_words(corpus: Corpus, keys: Sequence[str]) -> list[Sample]:
     """Sentences are chosen by their hashes, so the samples do not depend on arrival order."""
     found, share = find(corpus, keys), min(SAMPLE_UNITS / len(corpus.units), 1.0)
     sentences = np.flatnonzero(corpus.sentences.hashes / 2.0**64 <= share)
-    across = find_across_units(corpus, keys, sentences)
+    across = find_overlaps(corpus, keys, sentences)
     return [
-        Sample(count, uses, examples, overlaps, overlap_count, share)
+        Sample(count, uses, list(map(_unpadded, examples)), overlaps, overlap_count, share)
         for count, uses, examples, overlaps, overlap_count in zip(
             found.counts.tolist(),
             count_distinct_uses(found).tolist(),
@@ -46,3 +46,8 @@ def sample_words(corpus: Corpus, keys: Sequence[str]) -> list[Sample]:
             strict=True,
         )
     ]
+
+
+def _unpadded(example: Example) -> Example:
+    """jieba joins nothing across a space, so an entry is tested on `B站` and not on `B 站`."""
+    return replace(example, match="".join(example.match.split()))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from wordtide.arrays import Hashes, Ints, ranges, run_lengths, run_starts, sum_by_key
+from wordtide.text.frequencies import hash_strings
 
 # A word is 40 bits of its hash, which leaves room to sort a source and a count along with it.
 # Among a million words, one in a million shares its counts with another.
@@ -112,8 +112,7 @@ def from_hashes(hashes: Hashes) -> Ints:
 
 
 def word_ids(keys: Sequence[str]) -> Ints:
-    hashes = map(xxh3_64_intdigest, map(str.encode, keys))
-    return from_hashes(np.fromiter(hashes, np.uint64, len(keys)))
+    return from_hashes(hash_strings(keys))
 
 
 def pool_sources(sources: Sequence[SourceTotals]) -> tuple[list[SourceTotals], Ints]:

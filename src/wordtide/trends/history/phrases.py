@@ -6,11 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from wordtide.arrays import Ints
-from wordtide.corpus.batch import END
+from wordtide.arrays import ODD_MULTIPLIER_32, Ints
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.text.base import BaseDictionary
-from wordtide.trends.history.counts import from_hashes, word_ids
+from wordtide.text.folding import to_codes
+from wordtide.trends.history.counts import word_ids
 
 _FILTER_BITS = 22
 
@@ -38,18 +38,12 @@ class PhraseIndex:
 
     def add(self, keys: Sequence[str]) -> list[str]:
         """Index, and return, those of the new keys that have several units."""
-        if not keys:
-            return []
-        units = self.base.cut("\n".join([*keys, ""]))
-        vocabulary = Vocabulary(list(dict.fromkeys(["\n", *units])))
-        ids = vocabulary.find(units)
-        ends = np.flatnonzero(ids == END)
-        firsts = np.append(0, ends[:-1] + 1)
-        several = ends - firsts > 1
-        added = list(compress(keys, several))
+        cuts = "\0".join(self.base.cut("\n".join(keys))).split("\0\n\0")
+        added = [key for key, cut in zip(keys, cuts, strict=False) if "\0" in cut]
         self.keys += added
         self.words = np.append(self.words, word_ids(added))
-        self._openings = np.append(self._openings, _pairs(vocabulary, ids)[firsts[several]])
+        codes = to_codes("".join(key[:3].ljust(3, "\0") for key in added))
+        self._openings = np.append(self._openings, _hash(*codes.reshape(-1, 3).T))
         return added
 
     def remove(self, keys: Collection[str]) -> None:
@@ -58,13 +52,14 @@ class PhraseIndex:
         self.words, self._openings = self.words[kept], self._openings[kept]
 
     def possible_in(self, vocabulary: Vocabulary, units: Ints) -> list[str]:
-        """The phrases whose first two units may stand together in this sequence."""
-        present = np.zeros(1 << _FILTER_BITS, bool)
-        present[_pairs(vocabulary, units)] = True
+        """The phrases whose first three characters may stand together in this sequence."""
+        present, codes = np.zeros(1 << _FILTER_BITS, bool), vocabulary.spell(units)
+        for third in (codes[2:], np.zeros_like(codes[2:])):
+            present[_hash(codes[:-2], codes[1:-1], third)] = True
         return [self.keys[at] for at in np.flatnonzero(present[self._openings]).tolist()]
 
 
-def _pairs(vocabulary: Vocabulary, units: Ints) -> Ints:
-    """A short hash of each unit together with the next."""
-    hashes = from_hashes(vocabulary.hashes).astype(np.int32)[units]
-    return (hashes[:-1] * 31 + hashes[1:]) & ((1 << _FILTER_BITS) - 1)
+def _hash(first: Ints, second: Ints, third: Ints) -> Ints:
+    pairs = first * ODD_MULTIPLIER_32 + second
+    mixed: Ints = (pairs * ODD_MULTIPLIER_32 + third) * ODD_MULTIPLIER_32
+    return mixed >> 32 - _FILTER_BITS
