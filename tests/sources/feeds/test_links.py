@@ -22,6 +22,7 @@ def documents(text):
         (("", "", ""), "http://a.test/x/y/", "http://a.test/x/y/"),
         (("http://b.test/", "", ""), "http://b.test/", "http://b.test/"),
         (("../", "2024/", "文/"), "http://a.test/x/2024/文/", "http://a.test/x/"),
+        (("/r/", "http://[broken/", ""), "http://a.test/r/", "http://a.test/r/"),
         (("", "//c.test/e/", "../l/"), "http://c.test/l/", "http://a.test/x/y/"),
     ],
 )
@@ -38,6 +39,18 @@ def test_xml_base_in_rss_and_not_that_of_a_sibling():
         "<channel><item><title>三</title><link>b</link></item></channel></rss>"
     )
     assert [d.url for d in found] == ["http://a.test/r/c/i/l/a", "", "http://a.test/r/b"]
+
+
+def test_xml_base_outlasts_an_inner_element_of_the_same_name():
+    item = "<item><title>一</title><link>a</link></item>"
+    [found] = documents(f'<rss><channel><g xml:base="/g/"><g></g>{item}</g></channel></rss>')
+    assert found.url == "http://a.test/g/a"
+
+
+@pytest.mark.parametrize("base", ["javascript:void(0)", " DATA:,x", "http://[a/", "http://a:b/"])
+def test_a_base_that_cannot_serve_gives_way_to_the_pages_address(base):
+    head = f'<base href="{base}"><link rel="alternate" type="application/rss+xml" href="feed">'
+    assert feed_link(page(head=head), "http://a.test/x/") == "http://a.test/x/feed"
 
 
 def test_a_page_leads_to_its_feed_through_its_base(feeds, site):

@@ -8,7 +8,7 @@ from datetime import tzinfo
 from wordtide.documents import Document
 from wordtide.errors import InputError
 from wordtide.sources.cleaning.dates import parse_date
-from wordtide.sources.cleaning.links import resolve
+from wordtide.sources.cleaning.links import rebase, resolve
 from wordtide.sources.cleaning.markup import MAX_DEPTH, Page, clean_text, html_to_text
 from wordtide.sources.screening import require_readable
 from wordtide.text.han import BASIC_HAN
@@ -63,7 +63,7 @@ def feed_link(html: str, url: str) -> str:
     """The address of the first feed that the page at `url` announces, or nothing."""
     with closing(Page(html[:MAX_PAGE_CHARACTERS])) as page:
         link = page.attribute(_FEED_LINK, "href") or page.attribute(_JSON_LINK, "href")
-        return link and resolve(url, page.attribute("base[href]", "href"), link)
+        return link and resolve(rebase(url, page.attribute("base[href]", "href")), link)
 
 
 def _title(page: Page) -> str:

@@ -10,7 +10,7 @@ import feedparser
 
 from wordtide.errors import InputError
 from wordtide.sources.cleaning.json_text import parse_json, without_surrogates
-from wordtide.sources.cleaning.links import resolve
+from wordtide.sources.cleaning.links import rebase
 
 MAX_ENTRIES = 50_000
 
@@ -115,10 +115,12 @@ def _check_count(entries: int) -> None:
 def _follow_bases(xml: str, bases: list[tuple[str, str]]) -> None:
     """Keep `bases` as the open elements that have an xml:base, each with the address it gives."""
     for tag in _TAG.finditer(xml):
-        if tag["open"] == "</" and tag["name"] == bases[-1][0]:
+        # An inner element of the same name is listed too, so that its end does not end the outer.
+        is_same = tag["name"] == bases[-1][0]
+        if tag["open"] == "</" and is_same:
             bases.pop()
-        elif (base := _base_of(tag)) and not _EMPTY_END.match(xml, tag.end()):
-            bases.append((tag["name"], resolve(bases[-1][1], base)))
+        elif ((base := _base_of(tag)) or is_same) and not _EMPTY_END.match(xml, tag.end()):
+            bases.append((tag["name"], rebase(bases[-1][1], base)))
 
 
 def _base_of(tag: re.Match[str] | None) -> str:
@@ -159,7 +161,7 @@ def _xml_entry(xml: str, wrapper: tuple[str, str], base: str) -> Entry | None:
         id=identifier,
         # As written: feedparser reads CST as US Central, and 2024年1月5日 as 1 January.
         date=next(filter(None, texts("published", "date", "created", "updated")), ""),
-        base=resolve(base, entry_base, link.get("linkbase", "")),
+        base=rebase(base, entry_base, link.get("linkbase", "")),
     )
 
 

@@ -189,7 +189,7 @@ def _inflate(body: bytes, content_encoding: str) -> bytes:
     try:
         if body.startswith(b"\x1f\x8b"):
             body = _gunzip(body)
-        elif content_encoding == "deflate":
+        elif content_encoding.lower() == "deflate":
             body = zlib.decompressobj().decompress(body, MAX_BODY_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         message = "the compressed answer is damaged or cut short"
