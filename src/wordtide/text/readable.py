@@ -4,6 +4,7 @@ It is a likelihood-ratio test on characters. A table gives, for Japanese and for
 charsets, how much likelier a character is there than in Chinese. `training.readable` builds it.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -34,6 +35,11 @@ STEPS_PER_BIT = 2
 # the limit and is this share of the text.
 _LINE_LIMIT_FACTOR = 2
 _MAX_GARBLED_SHARE = 0.02
+# On the five streams, words' examples are at least 15 bits likelier to be Chinese than garbled.
+# In garbled copies of the streams, they are at most 4 bits likelier.
+_CLEARLY_CHINESE_BITS = 8
+# Chinese read as Korean is Hangul mixed with ordinary Han, and the table does not score Hangul.
+_HANGUL, _MAX_HANGUL_SHARE = re.compile("[\uac00-\ud7a3]"), 0.1
 _JAPANESE = 0
 _FIRST_CJK = 0x2E80
 
@@ -63,6 +69,20 @@ def _table() -> _Table:
 
 def is_readable(text: str) -> bool:
     return not find_unreadable([text])
+
+
+def is_clearly_chinese(text: str) -> bool:
+    """Stricter than `is_readable`: a text with little evidence either way fails too."""
+    table = _table()
+    scores = table.scores[:, _telling_characters(to_codes(f"{text}\n\n\n"))].sum(axis=1)
+    # The rows with higher limits are too like a list of rare words to judge by.
+    is_sure = table.limits.ravel() == table.limits.min()
+    is_sure[_JAPANESE] = False
+    return (
+        int(scores[is_sure].max()) <= -_CLEARLY_CHINESE_BITS * STEPS_PER_BIT
+        and len(_HANGUL.findall(text)) <= _MAX_HANGUL_SHARE * len(text)
+        and is_readable(text)
+    )
 
 
 def find_unreadable(texts: Sequence[str]) -> dict[int, Cause]:

@@ -134,6 +134,22 @@ def test_garbled_headlines_that_pass_one_by_one_publish_nothing(base):
     assert "garbled" in word_status(lexicon, fold("鐜嬫"), word("鐜嬫"), Policy()).reason
 
 
+@pytest.mark.parametrize(
+    ("headlines", "true", "used"),
+    [
+        ("iPad評測 Turbo評測 Pro評測 Mini評測 Air評測", "big5", "gbk"),
+        ("男孩终于 年度终于 冠军终于 地点终于 采访终于", "gbk", "cp949"),
+    ],
+    ids=["Big5 as GBK", "GBK as Korean"],
+)
+def test_garbled_headlines_that_pass_even_together_publish_nothing(base, headlines, true, used):
+    lines = headlines.encode(true).decode(used).split()
+    assert is_readable("\n".join(lines))
+    garbled = word(lines[0][-2:])
+    lexicon = cycle(Lexicon(), corpus_of(texts(lines), base), [garbled])
+    assert "garbled" in word_status(lexicon, garbled.key, garbled, Policy()).reason
+
+
 def test_capital_numerals_are_not_words_though_names_may_begin_with_one(base):
     numerals = ["壹贰叁", "柒捌玖", "肆仟", "捌萬圓", "玖角"]
     posts = [

@@ -21,7 +21,7 @@ from wordtide.lexicon.records import (
 )
 from wordtide.lexicon.segmenter import Segmenter
 from wordtide.lexicon.updates import Author, record_update
-from wordtide.text.readable import is_readable
+from wordtide.text.readable import is_clearly_chinese
 from wordtide.words import Word
 
 MAX_GLUE = 50_000
@@ -119,9 +119,10 @@ class Publisher:
     ) -> FailedCheck | None:
         if 0 < sample.distinct_uses < MIN_CONTEXTS:
             return FailedCheck("evidence", "the documents that use it are copies of a template")
-        # A headline of two or three garbled characters can pass alone, but not beside its like.
-        if not is_readable("\n".join(example.text for example in sample.examples)):
-            return FailedCheck("evidence", "the text that uses it is garbled or Japanese")
+        # A short garbled headline can pass alone, so the examples together must show more.
+        text = "\n".join(example.text for example in sample.examples)
+        if not text.isascii() and not is_clearly_chinese(text):
+            return FailedCheck("evidence", "the text that uses it may be garbled or Japanese")
         result = harm.check(segmenter, DictionaryEntry.of(word), sample)
         if isinstance(result, FailedCheck):
             return result
