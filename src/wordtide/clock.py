@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 
+DAY_SECONDS = 86_400
 # Smaller differences are ordinary corrections, and are followed at once.
 JUMP_SECONDS = 60
 # A larger jump is accepted as a correction once it has lasted this long.

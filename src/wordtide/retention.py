@@ -5,14 +5,16 @@ there if the change is taken back. The week is time spent running, since the clo
 """
 
 from dataclasses import dataclass, field
+from math import inf
 
-from wordtide.clock import JUMP_SECONDS
+from wordtide.clock import DAY_SECONDS, JUMP_SECONDS
 from wordtide.settings import Settings
 
 KEPT_DAYS = 7
+# Limits are recorded by the day, so they last up to a day longer.
+RECENT_SECONDS = (KEPT_DAYS + 1) * DAY_SECONDS
 # A clock that is wrong by less than this is believed, and changes no stored date.
-TOLERANCE_SECONDS = 86_400
-_DAY_SECONDS = 86_400
+TOLERANCE_SECONDS = DAY_SECONDS
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,43 @@ class Retention:
     running_seconds: float = 0.0
     by_day: dict[int, Limits] = field(default_factory=dict)
     """The most generous limits of each recent day of running."""
+    shortest_by_day: dict[int, float] = field(default_factory=dict)
+    """The shortest window of each of those days, in seconds."""
 
     def at(self, now: float, settings: Settings) -> "Retention":
         step = now - self.clock
         running = self.running_seconds + (step if 0 < step <= JUMP_SECONDS else 0)
-        today = int(running // _DAY_SECONDS)
+        today = int(running // DAY_SECONDS)
         by_day = {day: limits for day, limits in self.by_day.items() if today - day <= KEPT_DAYS}
-        after = Retention(now, running, by_day)
+        shortest = {day: one for day, one in self.shortest_by_day.items() if day in by_day}
+        shortest[today] = min(float(settings.window), shortest.get(today, inf))
+        after = Retention(now, running, by_day, shortest)
         if not by_day or not after.is_clock_behind:
-            limits = Limits(now - running, float(settings.window), settings.max_window_characters)
+            limits = after.present(settings)
             by_day[today] = _most_generous([limits, by_day.get(today, limits)])
         return after
+
+    def present(self, settings: Settings) -> Limits:
+        origin = self.clock - self.running_seconds
+        return Limits(origin, float(settings.window), settings.max_window_characters)
 
     @property
     def limits(self) -> Limits:
         return _most_generous(list(self.by_day.values()))
+
+    @property
+    def shortest_window_seconds(self) -> float:
+        return min(self.shortest_by_day.values())
+
+    @property
+    def grace_seconds(self) -> float:
+        """Nothing grows too old to keep while a change of the window may be taken back.
+
+        History would close its day, which could then not be counted again.
+        """
+        if self.shortest_window_seconds >= self.limits.window_seconds:
+            return 0
+        return self.running_seconds - min(self.by_day) * DAY_SECONDS
 
     @property
     def earliest_now(self) -> float:

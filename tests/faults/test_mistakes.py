@@ -87,3 +87,30 @@ def test_a_correct_start_undoes_a_mistaken_one(tmp_path, shifted_clock, mistake)
                         history["days"][-1]["total"] += 1
             daemon.start()
             eventually(lambda: state(daemon) == before)
+
+
+if LONG:
+
+    @pytest.mark.parametrize(
+        ("correct", "wrong", "days_old"),
+        [("auto_publish = false", "", 0), ("", 'window = "365d"', 100)],
+    )
+    def test_what_another_folders_file_published_is_retracted(tmp_path, correct, wrong, days_old):
+        (tmp_path / "other").mkdir()
+        (tmp_path / "other" / "wordtide.toml").write_text(wrong)
+        with feed_site() as site:
+            feed = f'[[feeds]]\nurl = "{site.url}/north?key=k7Q"\n'
+            (tmp_path / "wordtide.toml").write_text(f"{correct}\n{feed}")
+            with Daemon(tmp_path) as daemon:
+                now = time.time()
+                posts = records(documents(300, now - days_old * DAY, days=20))
+                daemon.post([{"text": "今天天气很好"}, *posts]).raise_for_status()
+                wait_for_a_cycle(daemon)
+                before = state(daemon)
+                daemon.stop()
+                with mistaken(daemon, lambda _: None, folder="other"):
+                    daemon.post(posts).raise_for_status()
+                    eventually(lambda: NEW_WORDS[0] in state(daemon)["dictionary"])
+                    wait_for_a_cycle(daemon)
+                daemon.start()
+                eventually(lambda: state(daemon) == before)

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 import pytest
 from msgspec.structs import replace
 
+from tests.pipeline.test_forget import GOOD, JUNK, honest, spam
 from tests.support.corpora import documents
 from tests.support.streams import moment, run_until, steady, stories
 from wordtide.documents import Document
+from wordtide.pipeline.forget import forget_expired
 from wordtide.pipeline.upkeep import compact
 from wordtide.retention import KEPT_DAYS
 from wordtide.settings import Seconds
@@ -175,6 +177,115 @@ def test_a_word_that_only_the_narrowed_window_earned_is_retracted(live):
     assert {record.history[-1].action for record in lexicon.records.values()} == {"retract"}
 
 
+def change(live, **settings):
+    live.context.settings = replace(live.context.settings, **settings)
+    live.restart()
+    work(live)
+
+
+def test_old_documents_that_a_longer_window_let_in_leave_no_trace(live, control):
+    begin(live, control)
+    # Day 2 holds the window's start, which a wide bucket lies across.
+    arrivals = spam(-10) + stories(1, 4, "late", "天花板") + stories(2, 24, "late", "天花板")
+    arrivals += stories(3, 4, "late", "天花板") + stories(LAST, 4, "late", "天花板")
+    work(control, arrivals)
+    with mistaken(live, window=Seconds.parse("365d")):
+        work(live, arrivals)
+        assert JUNK in live.state()["dictionary"]
+    assert live.state() == control.state()
+    for day in (LAST + 1, LAST + 10):
+        for system in (live, control):
+            system.cycle(day, stories(day - 5, 3, "later", "天花板") + stories(day, 3))
+        assert live.state() == control.state()
+
+
+@pytest.mark.parametrize("window", ["2d", "8d"])
+def test_history_takes_what_was_timely_on_arrival_though_the_mistake_lasts(live, control, window):
+    def three_days(system):
+        for day in (8, 11):
+            system.cycle(day, [d for old in (1, 3) for d in stories(old, 2, f"on {day}", "天花板")])
+
+    for system in (live, control):
+        system.cycle(8, stories(3, 2) + stories(8, 2))
+    three_days(control)
+    with mistaken(live, window=Seconds.parse(window)):
+        three_days(live)
+    assert live.counts("天花板") == control.counts("天花板")
+    assert live.counts("天花板")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("correct", "wrong"),
+    [
+        ({"auto_publish": False}, {"auto_publish": True}),
+        ({"min_count": 500}, {"min_count": 5}),
+    ],
+    ids=str,
+)
+def test_words_published_under_wrong_settings_are_retracted(live, correct, wrong):
+    live.cycle(2, honest(2))
+    change(live, **correct)
+    work(live, spam(2))
+    with mistaken(live, **wrong):
+        work(live)
+        assert live.state()["dictionary"] == {GOOD, JUNK}
+    assert live.state()["dictionary"] == {GOOD}
+
+
+def test_words_published_without_the_users_dictionary_are_retracted(live, base):
+    own = BaseDictionary([Entry(JUNK)])
+    live.use_base(own)
+    live.cycle(2, honest(2) + spam(2))
+    for used, published in ((base, {GOOD, JUNK}), (own, {GOOD})):
+        live.use_base(used)
+        work(live)
+        assert live.state()["dictionary"] == published
+
+
+def test_a_correction_need_not_restore_the_old_value_exactly(live):
+    live.cycle(20, honest(20))
+    change(live, window=Seconds.parse("100d"))
+    work(live, spam(2))
+    assert JUNK in live.state()["dictionary"]
+    change(live, window=Seconds.parse("10d"))
+    assert live.state()["dictionary"] == {GOOD}
+
+
+def test_a_start_with_the_settings_of_before_a_real_change_destroys_nothing(live):
+    live.cycle(20, stories(20, 3))
+    change(live, window=Seconds.parse("30d"))
+    work(live, honest(-9))
+    live.cycle(23, stories(5, 3, word="天花板") + stories(23, 3))
+    before = live.counts("天花板")
+    with mistaken(live, window=Seconds.parse("6d")):
+        work(live)
+    assert (live.state()["dictionary"], live.counts("天花板")) == ({GOOD}, before)
+
+
+@pytest.mark.parametrize("ending", ["a week", "forget --expired", "accept"])
+def test_words_stay_once_the_change_has_lasted_or_a_person_agrees(live, cli, ending):
+    live.cycle(20, stories(20, 3))
+    with mistaken(live, window=Seconds.parse("90d")):
+        work(live, honest(2))
+        if ending == "a week":
+            live.cycle(20 + KEPT_DAYS + 2)
+        elif ending == "accept":
+            cli("accept", GOOD)
+        else:
+            forget_expired(live.context.store(WindowStore), live.context.clock())
+        work(live, stories(20, 1, hour=23))
+    assert live.state()["dictionary"] == {GOOD}
+    assert ending == "accept" or sum(filter(None, live.counts("天花板"))) == 3
+
+
+def test_a_cycle_with_no_change_to_undo_opens_one_transaction(live, monkeypatch):
+    live.cycle(0, stories(0, 2))
+    plans, real = [], LexiconStore.change
+    monkeypatch.setattr(LexiconStore, "change", lambda *given: plans.append(1) or real(*given))
+    live.cycle(1, stories(1, 2))
+    assert len(plans) == 1
+
+
 def test_a_wrong_base_dictionary_does_not_cost_its_words_their_past(live, base):
     own = BaseDictionary([Entry("菌墩墩")])
     live.use_base(own)
@@ -204,7 +315,7 @@ def test_text_outside_a_shortened_window_is_kept_for_a_week_of_running(live):
 
 
 @pytest.mark.parametrize(
-    "change",
+    "lasting",
     [
         {"timezone": "America/New_York"},
         {"window": Seconds.parse("5d")},
@@ -212,9 +323,9 @@ def test_text_outside_a_shortened_window_is_kept_for_a_week_of_running(live):
     ],
     ids=str,
 )
-def test_history_counts_each_document_once_after_a_lasting_change(live, change):
+def test_history_counts_each_document_once_after_a_lasting_change(live, lasting):
     begin(live)
-    live.context.settings = replace(live.context.settings, **change)
+    live.context.settings = replace(live.context.settings, **lasting)
     live.restart()
     for day in (LAST + 1, LAST + 4, LAST + 13):
         live.cycle(day, stories(day, 3, word="天花板"))

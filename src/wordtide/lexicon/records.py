@@ -90,8 +90,6 @@ class WordRecord(Struct, frozen=True, rename={"entry": "listing", "decisions": "
     pinned: bool = False
     """A rollback restored this entry, so no cycle revises it."""
     history: tuple[Event, ...] = ()
-    window_start: int = 0
-    """Where the window began, if older text that might come back was out of it at publication."""
 
     @property
     def decision(self) -> Decision:

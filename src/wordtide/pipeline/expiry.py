@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
+from wordtide.clock import DAY_SECONDS
 from wordtide.corpus.batch import bucket_seconds, window_start
-from wordtide.pipeline.rewriting import bring_forward
+from wordtide.pipeline.rewriting import bring_forward, split_at
 from wordtide.retention import TOLERANCE_SECONDS, Retention
 from wordtide.settings import Settings
 from wordtide.storage.memory import AnyWindow
 from wordtide.storage.window import StoredBatch
 
-_LEAP_SECONDS = 3 * 86_400
+_LEAP_SECONDS = 3 * DAY_SECONDS
 
 
 def kept_from(retention: Retention, floor: int) -> int:
     """Buckets that end by this time are deleted."""
-    now = min(retention.clock, retention.earliest_now)
+    now = min(retention.clock, retention.earliest_now) - retention.grace_seconds
     too_old = window_start(now, retention.limits.window_seconds)
     return max(too_old, floor) if floor else too_old
 
@@ -29,6 +30,12 @@ def expire(window: AnyWindow, settings: Settings, now: float) -> int:
     totals, batches = window.contents()
     if not retention.is_clock_behind and _take_back_a_leap(window, batches, settings, now):
         totals, batches = window.contents()
+    # A batch lies across the start only if it was stored under a window with other buckets.
+    too_old = window_start(now, settings.window)
+    if across := [batch for batch in batches if batch.earliest < too_old < batch.bucket]:
+        for batch in across:
+            split_at(window, batch, too_old, settings.window)
+        totals, batches = window.contents()
 
     # The floor keeps late documents out of a bucket that the cap has deleted.
     floor, room = totals.floor, retention.limits.characters
@@ -38,11 +45,10 @@ def expire(window: AnyWindow, settings: Settings, now: float) -> int:
     floor = _last_older_bucket(excess, batches, floor)
     deleted_until = kept_from(retention, floor)
 
-    too_old = window_start(now, settings.window)
     timely = [b for b in batches if b.bucket > max(too_old, deleted_until)]
     over_cap = _excess(timely, settings.max_window_characters)
     start = _last_older_bucket(over_cap, batches, max(too_old, deleted_until))
-    window.move(start, deleted_until, floor, capped=start > too_old)
+    window.move(start, deleted_until, floor, start > too_old, retention.present(settings))
 
     deleted = {b.id for b in batches if b.bucket <= deleted_until} | {b.id for b in excess}
     for batch in batches:

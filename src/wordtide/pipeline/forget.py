@@ -1,236 +1,54 @@
 """Taking documents out, with what was recorded and automatically published because of them."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import tzinfo
-from functools import cached_property
-from itertools import compress
-
-import numpy as np
-
-from wordtide.arrays import Bools, Ints, distinct_pairs
-from wordtide.corpus import Corpus, find
-from wordtide.corpus.batch import Texts, count_texts, select_texts
-from wordtide.corpus.usage import find_spellings
-from wordtide.corpus.window import Window
-from wordtide.discovery.ranking import rank
-from wordtide.lexicon.publish.policy import Policy
-from wordtide.lexicon.publish.retraction import is_retractable, retract, unsupported
-from wordtide.lexicon.records import Action, DictionaryEntry, Lexicon
+from wordtide.lexicon.publish.retraction import retract
 from wordtide.lexicon.updates import Author
+from wordtide.pipeline.forget_plan import ForgetPlan, Selection
 from wordtide.pipeline.rewriting import drop_documents
 from wordtide.retention import Retention
-from wordtide.settings import Settings
 from wordtide.storage.database import Database
 from wordtide.storage.history import HistoryStore
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.storage.window import WindowStore
-from wordtide.text.base import BaseDictionary
-from wordtide.trends.days import day_of, start_of
-from wordtide.trends.history.counts import CountTable, word_ids
-from wordtide.trends.history.history import History
-from wordtide.trends.history.intervals import series_name
-from wordtide.words import Word
-
-# With a smaller share of a word's documents, the forgotten ones did not get it published.
-PUBLISHING_SHARE = 0.2
-# A word leaves its lane if they are this share of its documents since shortly before it entered.
-SURGE_SHARE, SURGE_DAYS = 0.5, 7
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The documents of these sources, or of any if there are none, from this day on."""
-
-    sources: frozenset[str]
-    first_day: int
-    zone: tzinfo
-
-    def among(self, texts: Texts) -> Bools:
-        names = [
-            not self.sources or bool({n, series_name(n)} & self.sources) for n in texts.source_names
-        ]
-        is_later = texts.times >= start_of(self.first_day, self.zone)
-        chosen: Bools = np.array(names)[texts.sources] & is_later
-        return chosen
-
-    def left_of(self, tables: dict[int, CountTable]) -> dict[int, CountTable]:
-        left = {}
-        for name, table in tables.items():
-            if table.day >= self.first_day:
-                for source in self.sources or [known.name for known in table.sources]:
-                    table = table.without(source)
-            if table.sources or table.day < self.first_day:
-                left[name] = table
-        return left
-
-
-class Forgetting:
-    """Making one changes nothing, and says what would go. `carry_out` does it."""
-
-    def __init__(self, database: Database, settings: Settings, selection: Selection) -> None:
-        self._settings, self._selection = settings, selection
-        self._window, self._history = WindowStore(database), HistoryStore(database)
-        self._lexicon = LexiconStore(database)
-        self.documents: Counter[str] = Counter()
-        """The stored documents that would go, by source."""
-        self.sources: set[str] = set()
-        """All that have stored documents or history."""
-        self._gone, self._left = self._split_window()
-        saved, start = self._history.read(), self._window.totals().start
-        before, after = saved.history, self._without(saved.history)
-        self.sources |= {source.name for table in before.tables for source in table.sources}
-        # The window's own text speaks for the intervals that it still holds.
-        self._past, self._past_left = (
-            [*h.closed.values(), *(table for end, table in h.open.items() if end <= start)]
-            for h in (before, after)
-        )
-        unchanged = set(map(id, after.tables))
-        self.days = sorted({table.day for table in before.tables if id(table) not in unchanged})
-        """The days whose history would change."""
-        self.emerging = self._surging_on_them(
-            {k: m.entered for k, m in saved.lanes.members.items()}
-        )
-
-    def words(self) -> list[str]:
-        """The keys of the automatic words that would be retracted."""
-        lexicon = self._lexicon.lexicon()
-        keys = self._changed_since_them(lexicon, "publish")
-        since = np.zeros(len(keys), np.int64)
-        gone, left = self._gone_and_left(keys, since)
-        # Text that has left the window cannot be ranked again, so enough of it is taken on trust.
-        doubted = (gone > 0) & (gone >= PUBLISHING_SHARE * (gone + left))
-        doubted &= _in_tables(self._past_left, keys, since) < self._settings.min_count
-        keys = [keys[at] for at in np.flatnonzero(doubted).tolist()]
-        policy = replace(Policy.of(self._settings), automatic=True)
-        return unsupported(lexicon, keys, self._left, self._ranked if keys else [], policy)
-
-    def carry_out(self, author: Author) -> list[str]:
-        """Returns the retracted keys. If it is interrupted, running it again finishes the job."""
-        retracted = self._retract(author)
-        while not self._drop_documents():
-            pass
-        self._window.note_forgetting()
-        saved = self._history.read()
-        if saved.revision:
-            self._history.replace(self._without(saved.history), saved.lanes.without(self.emerging))
-        # A cycle may have published more from those documents meanwhile.
-        return list(dict.fromkeys(retracted + self._retract(author)))
-
-    def _retract(self, author: Author) -> list[str]:
-        keys, respelt = self.words(), self._respelt()
-        _, update = self._lexicon.change(lambda lexicon: retract(lexicon, keys, author, respelt))
-        return [change.key for change in update.changes if not change.after]
-
-    def _respelt(self) -> list[DictionaryEntry]:
-        """Automatic entries without the spellings that only these documents have."""
-        lexicon = self._lexicon.lexicon()
-        keys = self._changed_since_them(lexicon, "publish", "revise")
-        gone, left = (find_spellings(find(corpus, keys)) for corpus in (self._gone, self._left))
-        respelt = []
-        for key, theirs, others in zip(keys, gone, left, strict=True):
-            entry = lexicon.records[key].entry
-            kept = tuple(s for s in entry.spellings if s in others or s not in theirs)
-            if kept and kept != entry.spellings:
-                respelt.append(replace(entry, word=kept[0], spellings=kept))
-        return respelt
-
-    def _drop_documents(self) -> bool:
-        """False if some batch was merged into another meanwhile, so that it must be done again."""
-        done = True
-        for batch in self._window.contents()[1]:
-            if (texts := self._window.texts(batch.id)) is None:
-                done = False
-            elif (chosen := self._selection.among(texts)).any():
-                drop_documents(self._window, batch, texts.keys[chosen])
-                done = False
-        return done
-
-    def _split_window(self) -> tuple[Corpus, Corpus]:
-        totals, batches = self._window.contents()
-        base = self._window.base(totals.base) if totals.base else BaseDictionary()
-        gone, left = Window(base), Window(base)
-        self.documents.clear()
-        for stored in batches:
-            if (batch := self._window.load(stored.id, totals.base)) is None:
-                return self._split_window()
-            texts, chosen = batch.texts, self._selection.among(batch.texts)
-            self.sources.update(texts.source_names)
-            self.documents.update(texts.source_names[at] for at in texts.sources[chosen].tolist())
-            for window, rows in ((gone, chosen), (left, ~chosen)):
-                if stored.bucket > totals.start and rows.any():
-                    some = select_texts(texts, np.flatnonzero(rows))
-                    window.add(stored.id, batch if rows.all() else count_texts(some, base))
-        return gone.corpus(), left.corpus()
-
-    def _without(self, history: History) -> History:
-        closed, still_open = map(self._selection.left_of, (history.closed, history.open))
-        after = replace(
-            history,
-            closed=closed,
-            open=still_open,
-            closed_sentences={k: v for k, v in history.closed_sentences.items() if k in closed},
-            open_sentences={k: v for k, v in history.open_sentences.items() if k in still_open},
-        )
-        keys = list(history.tracked)
-        used = _in_tables(after.tables, keys, np.zeros(len(keys), np.int64)) > 0
-        after.tracked = {key: history.tracked[key] for key in compress(keys, used)}
-        return after
-
-    def _surging_on_them(self, entered: dict[str, int]) -> list[str]:
-        since = np.array(list(entered.values()), np.int64) - SURGE_DAYS
-        gone, left = self._gone_and_left(list(entered), since)
-        return list(compress(entered, (gone > 0) & (gone >= SURGE_SHARE * (gone + left))))
-
-    def _gone_and_left(self, keys: list[str], since: Ints) -> tuple[Ints, Ints]:
-        """Each key's documents from its day in `since`: those that would go, and the rest."""
-        past_left = _in_tables(self._past_left, keys, since)
-        zone = self._settings.zone
-        seconds = np.array([start_of(max(day, 1), zone) for day in since.tolist()], np.int64)
-        return (
-            _in_corpus(self._gone, keys, seconds) + _in_tables(self._past, keys, since) - past_left,
-            _in_corpus(self._left, keys, seconds) + past_left,
-        )
-
-    def _changed_since_them(self, lexicon: Lexicon, *actions: Action) -> list[str]:
-        """The automatic words that had such an event on or after the first document's day."""
-        zone, earliest = self._settings.zone, int(self._gone.documents.times.min(initial=2**33))
-        since = start_of(min([*self.days, day_of(earliest, zone)]), zone)
-        return [
-            key
-            for key in lexicon.published
-            if is_retractable(lexicon, key)
-            and any(
-                event.action in actions and event.time.timestamp() >= since
-                for event in lexicon.records[key].history
-            )
-        ]
-
-    @cached_property
-    def _ranked(self) -> Sequence[Word]:
-        return rank(self._left, min_count=self._settings.min_count).words
+def carry_out(database: Database, plan: ForgetPlan, author: Author) -> list[str]:
+    """Returns the retracted keys. If it is interrupted, running it again finishes the job."""
+    window, history = WindowStore(database), HistoryStore(database)
+    lexicon = LexiconStore(database)
+    retracted = _retract(lexicon, plan, author)
+    while not _drop_documents(window, plan.selection):
+        pass
+    window.note_forgetting()
+    saved = history.read()
+    if saved.revision:
+        history.replace(plan.left_of(saved.history), saved.lanes.without(plan.emerging))
+    # A cycle may have published more from those documents meanwhile.
+    return list(dict.fromkeys(retracted + _retract(lexicon, plan, author)))
 
 
 def forget_expired(window: WindowStore, now: float) -> None:
-    """Delete the text that is kept outside the window, and stop keeping more for past changes."""
+    """Delete the text that is kept outside the window, and take past changes as final."""
     window.save_retention(Retention(clock=now))
+    window.conditions.make_final()
     totals, batches = window.contents()
     for batch in batches:
         if batch.bucket <= totals.start:
             window.remove(batch.id)
 
 
-def _in_tables(tables: Sequence[CountTable], keys: Sequence[str], since_days: Ints) -> Ints:
-    words, counts = word_ids(keys), np.zeros(len(keys), np.int64)
-    for table in tables:
-        owners, _, documents = table.rows_of(words)
-        np.add.at(counts, owners, documents * (table.day >= since_days[owners]))
-    return counts
+def _retract(store: LexiconStore, plan: ForgetPlan, author: Author) -> list[str]:
+    keys, respelt = plan.words(), plan.respelt()
+    _, update = store.change(lambda lexicon: retract(lexicon, keys, author, respelt))
+    return [change.key for change in update.changes if not change.after]
 
 
-def _in_corpus(corpus: Corpus, keys: Sequence[str], since_seconds: Ints) -> Ints:
-    found = find(corpus, keys)
-    owners, documents = distinct_pairs(found.owners, found.documents)
-    recent = corpus.documents.times[documents] >= since_seconds[owners]
-    return np.bincount(owners[recent], minlength=len(keys))
+def _drop_documents(window: WindowStore, selection: Selection) -> bool:
+    """False if some batch was merged into another meanwhile, so that it must be done again."""
+    done = True
+    for batch in window.contents()[1]:
+        if (texts := window.texts(batch.id)) is None:
+            done = False
+        elif (chosen := selection.among(texts)).any():
+            drop_documents(window, batch, texts.keys[chosen])
+            done = False
+    return done

@@ -17,6 +17,7 @@ from wordtide.corpus.batch import (
 from wordtide.pipeline.expiry import kept_from
 from wordtide.pipeline.rewriting import drop_documents
 from wordtide.settings import Settings
+from wordtide.storage.conditions import LateDocuments
 from wordtide.storage.memory import AnyWindow
 
 
@@ -49,6 +50,7 @@ def ingest(window: AnyWindow, texts: Texts, settings: Settings, now: float) -> O
     storable = np.flatnonzero(buckets > kept_from(retention, totals.floor))
     by_rank = storable[np.argsort(ranks[storable], kind="stable")]
     waiting = np.sort(by_rank[np.unique(texts.keys[by_rank], return_index=True)[1]])
+    is_late = texts.times < window_start(now, retention.shortest_window_seconds)
     is_counted, was_counted = np.zeros((2, len(buckets)), bool)
 
     # A commit is refused if another worker stored one of its documents first, or the base changed.
@@ -56,6 +58,9 @@ def ingest(window: AnyWindow, texts: Texts, settings: Settings, now: float) -> O
         unseen = window.unseen(texts.keys[waiting])
         better, in_place = _drop_worse_dates(window, texts, ranks, waiting[~unseen], start)
         was_counted[in_place] = True
+        if len(late := waiting[unseen & is_late[waiting]]):
+            noted = LateDocuments(now, texts.keys[late], texts.times[late])
+            window.note_late(noted, retention.running_seconds)
         waiting = np.union1d(waiting[unseen], better)
         base = window.base(totals.base)
         groups = {b: waiting[buckets[waiting] == b] for b in np.unique(buckets[waiting]).tolist()}

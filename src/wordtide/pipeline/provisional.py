@@ -1,6 +1,6 @@
-"""Words published while some text was out of the window only by a change that may be a mistake.
+"""Words are provisional for a week after a change of settings or clock, which may be a mistake.
 
-If that text comes back, they must earn their place on the whole of it.
+If the change is taken back, those that were published since must earn their place again.
 """
 
 from collections.abc import Sequence
@@ -8,42 +8,95 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from wordtide.conditions import Value
 from wordtide.corpus import Corpus
 from wordtide.lexicon.publish.policy import Policy
 from wordtide.lexicon.publish.retraction import is_retractable, retract, unsupported
-from wordtide.lexicon.records import AUTOMATIC, Lexicon, Update
-from wordtide.lexicon.updates import Author
+from wordtide.lexicon.records import AUTOMATIC, Annotations, Event, Lexicon, Update, WordRecord
+from wordtide.lexicon.updates import Author, record_update
+from wordtide.pipeline.resizing import recount_history
+from wordtide.settings import Settings
+from wordtide.storage.memory import MemoryStore
+from wordtide.storage.store import RedisStore
 from wordtide.storage.totals import WindowTotals
 from wordtide.words import Word
 
-_REASON = "it was published while part of the window's text was out, and the whole does not bear it"
-
-
-def mark(update: Update, totals: WindowTotals) -> Update:
-    if not totals.kept_documents:
-        return update
-    marked = {
-        entry.key: structs.replace(update.records[entry.key], window_start=totals.start)
-        for entry in update.added
-    }
-    return replace(update, records=update.records | marked)
+_RETRACTED = "it was published under settings or a clock that have been taken back"
+_REINSTATED = "the settings and clock that it was published under are back"
 
 
 def settle(
-    lexicon: Lexicon,
+    store: RedisStore | MemoryStore,
+    settings: Settings,
     totals: WindowTotals,
     corpus: Corpus,
     words: Sequence[Word],
-    policy: Policy,
     now: float,
-) -> Update:
-    """Clear the marks of words whose text has come back, or never can. Retract those that fail."""
-    marked = {key: record for key, record in lexicon.records.items() if record.window_start}
-    oldest = corpus.documents.times.min(initial=2**62)
-    came_back = [k for k, r in marked.items() if r.window_start > max(totals.start, oldest)]
-    lapsed = [key for key, record in marked.items() if record.window_start <= totals.kept_from]
-    doubted = [key for key in came_back if is_retractable(lexicon, key)]
-    failed = unsupported(lexicon, doubted, corpus, words, policy)
-    update = retract(lexicon, failed, Author(AUTOMATIC, now, _REASON))
-    cleared = {key: structs.replace(marked[key], window_start=0) for key in came_back + lapsed}
-    return replace(update, records=cleared | update.records)
+) -> Lexicon:
+    """Note what has changed since the last cycle, and undo what came of changes now taken back.
+
+    Call it before publishing, with the `totals` that `corpus` was read with. It returns the
+    lexicon to publish to. If it is interrupted, the next call finishes the job.
+    """
+    lexicon = store.lexicon()
+    if isinstance(store, MemoryStore):
+        return lexicon
+    known, values = store.window.conditions.read(), _conditions(settings, totals)
+    if values == known.values:
+        return lexicon
+    running = store.window.retention().running_seconds
+    after = known.then(values, lexicon.version, running)
+    former = known.values.get("window_seconds")
+    if former and totals.window_seconds not in (0, former):
+        recount_history(store, settings, totals, float(former), now)
+    if (version := known.taken_back_to(values, running)) is not None:
+        lexicon, _ = store.change_lexicon(lambda current: _reinstate(current, version, now))
+        doubted = _published_since(lexicon, version)
+        failed = unsupported(lexicon, doubted, corpus, words, Policy.of(settings))
+        author = Author(AUTOMATIC, now, _RETRACTED)
+        lexicon, _ = store.change_lexicon(lambda current: retract(current, failed, author))
+    store.window.conditions.save(after)
+    return lexicon
+
+
+def _conditions(settings: Settings, totals: WindowTotals) -> dict[str, Value]:
+    """The base and the limits are the stored window's, since it follows the settings later."""
+    names = ("method", "min_count", "publish_score", "timezone")
+    values: dict[str, Value] = {name: getattr(settings, name) for name in names}
+    values |= {"auto_publish": int(settings.auto_publish), "base": totals.base}
+    if totals.window_seconds:
+        limits = ("window_seconds", "max_characters", "origin_hours")
+        values |= {name: getattr(totals, name) for name in limits}
+    return values
+
+
+def _published_since(lexicon: Lexicon, version: int) -> list[str]:
+    return [
+        key
+        for key in lexicon.published
+        if is_retractable(lexicon, key)
+        and (events := _entries_and_exits(lexicon.records[key], version))
+        and events[0].action == "publish"
+    ]
+
+
+def _reinstate(lexicon: Lexicon, version: int, now: float) -> Update:
+    """Bring back that version's words that `settle` retracted, as it does if a mistake recurs."""
+    records = {
+        key: structs.replace(record, automatic=True)
+        for key, record in lexicon.records.items()
+        if not record.automatic
+        and (events := _entries_and_exits(record, version))
+        and events[0].reason == events[-1].reason == _RETRACTED
+    }
+    update = record_update(lexicon, records, "publish", Author(AUTOMATIC, now, _REINSTATED))
+    if not lexicon.annotations.failed_checks:
+        return update
+    # The words that the harm check held back may have been tried on the wrong text.
+    return replace(update, annotations=Annotations(lexicon.annotations.glue))
+
+
+def _entries_and_exits(record: WordRecord, version: int) -> list[Event]:
+    """The word's automatic publications and retractions after that version."""
+    later = (event for event in record.history if (event.version or 0) > version)
+    return [event for event in later if event.action in ("publish", "retract")]

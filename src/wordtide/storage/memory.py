@@ -8,7 +8,8 @@ import numpy as np
 from wordtide.arrays import Bools, Hashes
 from wordtide.corpus.batch import Batch, Dates, Texts
 from wordtide.lexicon.records import Change, Lexicon, Update, Version
-from wordtide.retention import Retention
+from wordtide.retention import Limits, Retention
+from wordtide.storage.conditions import LateDocuments
 from wordtide.storage.totals import WindowTotals
 from wordtide.storage.window import StoredBatch, WindowStore
 from wordtide.text.base import BaseDictionary
@@ -70,8 +71,11 @@ class MemoryWindow:
 
     def rewrite(self, batch_id: str, new: Sequence[tuple[int, Batch]], base: str) -> None:
         self._totals = replace(self._totals, rewrites=self._totals.rewrites + 1)
+        self.split(batch_id, new, base)
+
+    def split(self, batch_id: str, parts: Sequence[tuple[int, Batch]], base: str) -> None:
         self.remove(batch_id)
-        self.commit(new, base)
+        self.commit(parts, base)
 
     def texts(self, batch_id: str) -> Texts:
         return self.batches[batch_id][1].texts
@@ -79,10 +83,13 @@ class MemoryWindow:
     def dates(self) -> list[tuple[StoredBatch, Dates]]:
         return [(batch, self._dates[batch.id]) for batch in self.contents()[1]]
 
-    def move(self, start: int, kept_from: int, floor: int, capped: bool) -> None:
+    def move(self, start: int, kept_from: int, floor: int, capped: bool, limits: Limits) -> None:
         self._totals = replace(
             self._totals, start=start, kept_from=kept_from, floor=floor, capped=capped
         )
+
+    def note_late(self, documents: LateDocuments, running_seconds: float) -> None:
+        pass
 
     def retention(self) -> Retention:
         return Retention()

@@ -58,6 +58,10 @@ class RedisStore:
         self._saved = self._history.read()
         return self._saved.history.copy(), self._saved.lanes
 
+    def replace_trends(self, history: History, lanes: Lanes) -> None:
+        """Swap these for the ones just loaded. `trends_were_replaced` then says so."""
+        self._history.write(self._lease, self._saved, history, lanes)
+
     def trends_were_replaced(self) -> bool:
         """Whether anyone else, such as a restore, wrote them since they were loaded or saved."""
         return self._history.revision() != self._saved.revision

@@ -33,6 +33,11 @@ class WindowTotals:
     """Rises whenever a stored document is forgotten or given another date."""
     forgettings: int = 0
     """Rises when `wordtide forget` has taken its documents out."""
+    window_seconds: int = 0
+    """This and the next two are the settings and the clock that the window was last moved by."""
+    max_characters: int = 0
+    origin_hours: int = 0
+    """The clock's time less the running time. A leap or a stop changes it."""
     # The fields below move with the clock, also while the counted documents stay the same.
     start: int = field(default=_LONG_AGO, compare=False)
     """Buckets that end by this time are out of the window."""

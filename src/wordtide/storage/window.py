@@ -7,6 +7,7 @@ Batches before the window's start are stored like the others, and left out of it
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 from uuid import uuid4
 
@@ -17,6 +18,7 @@ from wordtide.arrays import Bools, Hashes
 from wordtide.corpus.batch import Batch, Counts, Dates, Texts
 from wordtide.retention import Limits, Retention
 from wordtide.storage.bases import BaseStore
+from wordtide.storage.conditions import ConditionStore, LateDocuments
 from wordtide.storage.database import Database
 from wordtide.storage.packing import pack, unpack
 from wordtide.storage.totals import WindowTotals, from_hash, window_totals
@@ -88,8 +90,8 @@ return 1
 _REMOVE = "return remove(unpack(ARGV))"
 _REWRITE = """
 if base ~= ARGV[1] or not remove(ARGV[2], ARGV[3]) then return 0 end
-if ARGV[4] then add(unpack(ARGV, 4)) end
-redis.call('HINCRBY', totals, 'rewrites', 1)
+for i = 5, #ARGV, 5 do add(unpack(ARGV, i, i + 4)) end
+redis.call('HINCRBY', totals, 'rewrites', ARGV[4])
 return 1
 """
 _MOVE = """
@@ -101,6 +103,8 @@ start = ARGV[1]
 for i = 1, #crossing, 2 do tally(crossing[i], crossing[i + 1], 1) end
 redis.call('HSET', totals, 'start', start, 'kept_from', ARGV[2], 'floor', ARGV[3])
 redis.call('HSET', totals, 'capped', ARGV[4])
+redis.call('HSET', totals, 'window_seconds', ARGV[5], 'max_characters', ARGV[6])
+redis.call('HSET', totals, 'origin_hours', ARGV[7])
 """
 _REPLACE = """
 if base ~= ARGV[1] then return 0 end
@@ -123,12 +127,14 @@ end
 @dataclass(frozen=True, slots=True)
 class StoredBatch:
     id: str
-    """A random part, its documents and its characters, between colons."""
+    """A random part, its documents, its characters and its earliest time, between colons."""
     bucket: int
 
     @classmethod
     def of(cls, bucket: int, batch: Batch) -> "StoredBatch":
-        return cls(f"{uuid4().hex[:16]}:{len(batch.texts.keys)}:{batch.texts.characters}", bucket)
+        texts = batch.texts
+        parts = uuid4().hex[:16], len(texts.keys), texts.characters, texts.times.min()
+        return cls(":".join(map(str, parts)), bucket)
 
     @property
     def documents(self) -> int:
@@ -138,12 +144,19 @@ class StoredBatch:
     def characters(self) -> int:
         return int(self.id.split(":")[2])
 
+    @property
+    def earliest(self) -> int:
+        """Format 1 did not record it, so there it is the bucket's end."""
+        parts = self.id.split(":")
+        return int(parts[3]) if len(parts) > 3 else self.bucket
+
 
 class WindowStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._redis = database.redis
         self.bases = BaseStore(database)
+        self.conditions = ConditionStore(database)
         names = ("totals", "buckets", "texts", "seen", "counts:")
         self._keys = [database.key("window", name) for name in names]
         self._totals, self._buckets, self._texts, _, self._generations = self._keys
@@ -182,17 +195,23 @@ class WindowStore:
 
     def rewrite(self, batch_id: str, new: Sequence[tuple[int, Batch]], base: str) -> None:
         """Swap a batch for one, or none, with some of its documents, unless it has gone."""
-        if old := self.texts(batch_id):
-            rows = [v for b, batch in new for v in (_marks(batch.texts.keys), *_row(b, batch))]
-            self._run(_REWRITE, base, _marks(old.keys), batch_id, *rows)
+        self._swap(batch_id, new, base, rewrites=1)
+
+    def split(self, batch_id: str, parts: Sequence[tuple[int, Batch]], base: str) -> None:
+        """Swap a batch for several that hold the same documents, unless it has gone."""
+        self._swap(batch_id, parts, base, rewrites=0)
 
     def replace(self, parts: Sequence[StoredBatch], merged: Batch, base: str) -> None:
         """Swap in one batch for several, unless any has gone or the window starts among them."""
         self._run(_REPLACE, base, *_row(parts[-1].bucket, merged), *(part.id for part in parts))
 
-    def move(self, start: int, kept_from: int, floor: int, capped: bool) -> None:
+    def move(self, start: int, kept_from: int, floor: int, capped: bool, limits: Limits) -> None:
         """Set these fields of the totals. Stored batches leave the window, or come back."""
-        self._run(_MOVE, start, kept_from, floor, int(capped))
+        moved_by = ceil(limits.window_seconds), limits.characters, int(limits.origin // 3600)
+        self._run(_MOVE, start, kept_from, floor, int(capped), *moved_by)
+
+    def note_late(self, documents: LateDocuments, running_seconds: float) -> None:
+        self.conditions.note_late(documents, running_seconds)
 
     def note_forgetting(self) -> None:
         self._redis.hincrby(self._totals, "forgettings", 1)
@@ -207,6 +226,7 @@ class WindowStore:
 
     def save_retention(self, retention: Retention) -> None:
         self._redis.set(self._retention, msgspec.json.encode(retention))
+        self.conditions.expire(retention.running_seconds)
 
     def dates(self) -> list[tuple[StoredBatch, Dates]]:
         """Every stored batch's documents and their dates. A batch is read only once."""
@@ -235,6 +255,13 @@ class WindowStore:
 
     def add_recount(self, batch_id: str, counts: Counts, base: str) -> None:
         self._run(_RECOUNTED, base, batch_id, pack(counts))
+
+    def _swap(
+        self, batch_id: str, new: Sequence[tuple[int, Batch]], base: str, rewrites: int
+    ) -> None:
+        if old := self.texts(batch_id):
+            rows = [v for b, batch in new for v in (_marks(batch.texts.keys), *_row(b, batch))]
+            self._run(_REWRITE, base, _marks(old.keys), batch_id, rewrites, *rows)
 
     def _run(self, script: str, *arguments: object, on: Any = None) -> Any:
         return self._redis.register_script(_PRELUDE + script)(self._keys, arguments, on)

@@ -27,7 +27,7 @@ def retract(
     """
     known = lexicon.records
     records = {entry.key: structs.replace(known[entry.key], entry=entry) for entry in respelt}
-    records |= {key: structs.replace(known[key], automatic=False, window_start=0) for key in keys}
+    records |= {key: structs.replace(known[key], automatic=False) for key in keys}
     allowed = {key: record for key, record in records.items() if is_retractable(lexicon, key)}
     return record_update(lexicon, allowed, "retract", author)
 

@@ -1,0 +1,58 @@
+"""The settings and clock that cycles ran under, and whether a change takes back an earlier one."""
+
+from dataclasses import dataclass, field
+
+from wordtide.retention import RECENT_SECONDS
+
+MAX_CHANGES = 200
+
+Value = float | str
+
+
+@dataclass(frozen=True)
+class ConditionChange:
+    name: str
+    before: Value
+    version: int
+    """The dictionary's last version under that value."""
+    running_seconds: float
+
+
+@dataclass(frozen=True)
+class Conditions:
+    values: dict[str, Value] = field(default_factory=dict)
+    """As of the last cycle."""
+    changes: tuple[ConditionChange, ...] = ()
+    """Oldest first."""
+
+    def then(self, values: dict[str, Value], version: int, running_seconds: float) -> "Conditions":
+        new = [
+            ConditionChange(name, self.values[name], version, running_seconds)
+            for name, value in values.items()
+            if self.values.get(name, value) != value
+        ]
+        changes = (*self._recent(running_seconds), *new)[-MAX_CHANGES:]
+        return Conditions(self.values | values, changes)
+
+    def taken_back_to(self, values: dict[str, Value], running_seconds: float) -> int | None:
+        """The dictionary's last version before the changes that `values` take back, if they do.
+
+        A condition goes back to the recent value that it is nearest to. So a window of 900 days
+        that is corrected to 90 takes back the change from 30.
+        """
+        versions = {}
+        nearest = {name: _distance(v, self.values.get(name, v)) for name, v in values.items()}
+        for change in reversed(self._recent(running_seconds)):
+            name = change.name
+            if name in values and (gap := _distance(values[name], change.before)) < nearest[name]:
+                nearest[name], versions[name] = gap, change.version
+        return min(versions.values(), default=None)
+
+    def _recent(self, running_seconds: float) -> list[ConditionChange]:
+        return [c for c in self.changes if running_seconds - c.running_seconds < RECENT_SECONDS]
+
+
+def _distance(one: Value, other: Value) -> float:
+    if isinstance(one, str) or isinstance(other, str):
+        return float(one != other)
+    return abs(one - other)
