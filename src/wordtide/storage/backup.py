@@ -16,11 +16,13 @@ from wordtide.errors import InputError, StorageError
 from wordtide.lexicon.records import Annotations, Change, Lexicon, Version, WordRecord
 from wordtide.lexicon.review.decisions import checked_word
 from wordtide.lexicon.updates import net_changes
+from wordtide.sources.http.addresses import checked_feed
 from wordtide.storage.database import Database
 from wordtide.storage.feeds import FeedStore
 from wordtide.storage.history import HistoryStore
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.storage.loss import LossDetector
+from wordtide.storage.naming_key import naming_key
 from wordtide.storage.redaction import Redaction
 
 BACKUP_FORMAT = 2
@@ -141,6 +143,7 @@ class Backup:
         `expected` is the lexicon that the caller has saved or agreed to lose.
         """
         transaction, detector = _OneTransaction(database), LossDetector(database)
+        key = naming_key(database)
         with transaction:
             current = LexiconStore(database).watch(transaction)
             if current.lexicon.records != expected.records:
@@ -148,14 +151,16 @@ class Backup:
             transaction.multi()
             modified = max(now, current.head.modified + 1, detector.last_seen().modified + 1)
             LexiconStore(transaction.database).load(self.lexicon, self.versions, modified)
-            feeds = FeedStore(transaction.database).load(self.feeds, now)
-            history = map(Redaction(feeds).apply, map(msgspec.json.decode, self.history))
+            feeds = FeedStore(transaction.database).load(self.feeds, now, key)
+            history = map(Redaction(feeds, key).apply, map(msgspec.json.decode, self.history))
             HistoryStore(transaction.database).load(history)
             try:
                 transaction.commit()
             except WatchError as error:
                 raise StorageError(_CHANGED_MEANWHILE) from error
         detector.follow()
+        # A store with another naming key may have been given these feeds already.
+        FeedStore(database).remove_renamed([checked_feed(feed, key) for feed in feeds])
 
     def _is_consistent(self) -> bool:
         records = self.lexicon.records

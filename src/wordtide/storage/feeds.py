@@ -17,12 +17,14 @@ from msgspec.structs import replace
 from wordtide.clock import JUMP_SECONDS
 from wordtide.documents import Document
 from wordtide.errors import InputError, NotFoundError
+from wordtide.retention import RECENT_SECONDS
 from wordtide.settings import FeedSettings, decode_setting, encode_settings
 from wordtide.sources.feeds.schedule import FeedState, WaitingEntry
-from wordtide.sources.http.addresses import checked_feed, checked_feeds, host_of
+from wordtide.sources.http.addresses import address_hash, checked_feed, checked_feeds, host_of
 from wordtide.sources.http.errors import MAX_RETRY_AFTER_SECONDS
 from wordtide.sources.http.secrets import public_address
 from wordtide.storage.database import Database
+from wordtide.storage.naming_key import naming_key
 
 CLAIM_SECONDS = 12
 MAX_FEEDS = 20_000
@@ -30,7 +32,7 @@ MAX_FEEDS = 20_000
 Origin = Literal["file", "added"]
 
 # "listings" holds the keys of each feed's seen entries, packed as 64-bit integers.
-_KEYS = ("settings", "states", "listings", "backlogs", "due", "claims", "owners")
+_KEYS = ("settings", "states", "listings", "backlogs", "due", "claims", "owners", "dropped")
 _PRELUDE = f"""
 local {", ".join(_KEYS)} = unpack(KEYS)
 local time = tonumber(redis.call('TIME')[1])
@@ -54,6 +56,7 @@ for i = 2, #ARGV, 2 do
   if redis.call('HGET', settings, ARGV[i]) ~= ARGV[i + 1] then
     redis.call('HSET', settings, ARGV[i], ARGV[i + 1])
     redis.call('HDEL', states, ARGV[i])
+    redis.call('HDEL', dropped, ARGV[i])
     unclaim(ARGV[i])
     redis.call('ZADD', due, ARGV[1], ARGV[i])
   end
@@ -66,10 +69,21 @@ for _, name in ipairs(ARGV) do
   redis.call('HDEL', states, name)
   redis.call('HDEL', listings, name)
   redis.call('HDEL', backlogs, name)
+  redis.call('HDEL', dropped, name)
   redis.call('ZREM', due, name)
   unclaim(name)
 end
 return removed
+"""
+# The file that left these feeds out may be the wrong one, so their entries stay for a while.
+_DROP = """
+for i = 1, #ARGV, 2 do
+  redis.call('HSET', dropped, ARGV[i], ARGV[i + 1])
+  redis.call('HDEL', settings, ARGV[i])
+  redis.call('HDEL', states, ARGV[i])
+  redis.call('ZREM', due, ARGV[i])
+  unclaim(ARGV[i])
+end
 """
 _RENAME = """
 local old, new = ARGV[1], ARGV[2]
@@ -128,6 +142,14 @@ class _Subscription(msgspec.Struct, frozen=True):
     origin: Origin
 
 
+class _Dropped(msgspec.Struct, frozen=True):
+    """A feed that the configuration no longer lists."""
+
+    address_hash: str
+    """Empty unless it had a default name, which it gets again if it returns."""
+    time: float
+
+
 class Backlog(msgspec.Struct, frozen=True, omit_defaults=True):
     """A feed's entries that have been seen and are not yet queued."""
 
@@ -178,31 +200,39 @@ class FeedStatus:
 
 class FeedStore:
     def __init__(self, database: Database) -> None:
+        self._database = database
         self._redis = database.redis
         self._keys = {name: database.key("feeds", name) for name in _KEYS}
         self._pauses = database.key("feeds", "pauses")
 
     def sync_configured(self, feeds: Sequence[FeedSettings], now: float) -> None:
         """Make the file's feeds those given. Feeds added by command or API are kept."""
-        stored = self._subscriptions()
+        stored, dropped, key = self._subscriptions(), self._dropped(), naming_key(self._database)
         # A default name that an earlier release gave is kept, and with it the source's history.
-        names = {
-            known.feed.url: name
+        hashes = {
+            name: address_hash(known.feed.url, key)
             for name, known in stored.items()
-            if name.startswith(host_of(known.feed.url))
+            if _has_default_name(known.feed)
         }
-        configured = checked_feeds(
-            replace(feed, name=feed.name or names.get(feed.url.strip(), "")) for feed in feeds
+        names = {one.address_hash: name for name, one in dropped.items()}
+        names |= {hashed: name for name, hashed in hashes.items()}
+        named = (
+            replace(feed, name=feed.name or names.get(address_hash(feed.url.strip(), key), ""))
+            for feed in feeds
         )
+        configured = checked_feeds(named, key)
         gone = [n for n, known in stored.items() if known.origin == "file" and n not in configured]
-        self._run(_REMOVE, gone)
+        pairs = ((name, msgspec.json.encode(_Dropped(hashes.get(name, ""), now))) for name in gone)
+        self._run(_DROP, list(chain.from_iterable(pairs)))
         self._put([_Subscription(feed, "file") for feed in configured.values()], now)
+        self._run(_REMOVE, [n for n, d in self._dropped().items() if d.time < now - RECENT_SECONDS])
 
     def add(self, feeds: Iterable[FeedSettings], now: float) -> list[FeedStatus]:
         """Add all of the feeds, or none."""
         known = {feed.name: feed for feed in self.feeds()}
         names = {feed.url: name for name, feed in known.items()}
-        added = [checked_feed(feed) for feed in feeds]
+        key = naming_key(self._database)
+        added = [checked_feed(feed, key) for feed in feeds]
         for feed in added:
             if feed.url in names:
                 raise InputError(f'that address is already polled, as "{names[feed.url]}"')
@@ -214,6 +244,12 @@ class FeedStore:
         subscriptions = [_Subscription(feed, "added") for feed in added]
         self._put(subscriptions, now)
         return [_status(subscription, FeedState(), now) for subscription in subscriptions]
+
+    def remove_renamed(self, feeds: Sequence[FeedSettings]) -> None:
+        """Remove the feeds that have the address of one of `feeds` under another default name."""
+        names, urls = {feed.name for feed in feeds}, {feed.url for feed in feeds}
+        others = (feed for feed in self.feeds() if feed.url in urls and feed.name not in names)
+        self._run(_REMOVE, [feed.name for feed in others if _has_default_name(feed)])
 
     def remove(self, name: str) -> None:
         if not self._run(_REMOVE, [name]):
@@ -294,13 +330,16 @@ class FeedStore:
         """Every feed's settings, secrets included, as plain values."""
         return list(msgspec.json.decode(encode_settings(list(self._subscriptions().values()))))
 
-    def load(self, dumped: Sequence[Any], now: float) -> list[FeedSettings]:
-        """Add the feeds of a `dump`, in place of any with the same names. Returns them as saved."""
+    def load(self, dumped: Sequence[Any], now: float, key: bytes) -> list[FeedSettings]:
+        """Add the feeds of a `dump`, in place of any with the same names. Returns them as saved.
+
+        It reads nothing, so that it can be part of a transaction. `key` is the `naming_key`.
+        """
         try:
             known = msgspec.convert(dumped, list[_Subscription], dec_hook=decode_setting)
         except msgspec.ValidationError as error:
             raise InputError(f"the saved feeds are damaged: {error}") from error
-        self._put([_Subscription(checked_feed(one.feed), one.origin) for one in known], now)
+        self._put([_Subscription(checked_feed(one.feed, key), one.origin) for one in known], now)
         return [one.feed for one in known]
 
     def pauses(self, now: float) -> dict[str, float]:
@@ -321,6 +360,10 @@ class FeedStore:
         stored = sorted(self._redis.hgetall(self._keys["settings"]).items())
         return {name.decode(): _decode_subscription(known) for name, known in stored}
 
+    def _dropped(self) -> dict[str, _Dropped]:
+        stored = self._redis.hgetall(self._keys["dropped"]).items()
+        return {name.decode(): msgspec.json.decode(one, type=_Dropped) for name, one in stored}
+
     def _extend(self, claims: Iterable[Claim], seconds: int) -> None:
         pairs = ((claim.feed.name, claim.owner) for claim in claims)
         self._run(_EXTEND, [seconds, *chain.from_iterable(pairs)])
@@ -331,6 +374,10 @@ class FeedStore:
 
     def _run(self, script: str, arguments: Sequence[object]) -> Any:
         return self._redis.register_script(_PRELUDE + script)(list(self._keys.values()), arguments)
+
+
+def _has_default_name(feed: FeedSettings) -> bool:
+    return feed.name.startswith(host_of(feed.url))
 
 
 def _progress(claim: Claim, seen: Set[int], backlog: Backlog) -> list[object]:

@@ -12,6 +12,7 @@ from wordtide.sources.http.addresses import checked_feed
 from wordtide.sources.http.secrets import Secrets
 from wordtide.storage.database import Database
 from wordtide.storage.feeds import FeedStore
+from wordtide.storage.naming_key import naming_key
 from wordtide.storage.packing import pack, unpack
 
 _HISTORY_SHARDS = 16
@@ -24,10 +25,10 @@ end
 
 
 class Redaction:
-    def __init__(self, feeds: Sequence[FeedSettings]) -> None:
+    def __init__(self, feeds: Sequence[FeedSettings], key: bytes) -> None:
         self._secrets = {feed.name: Secrets(feed) for feed in feeds}
         self._of_unknown_source = Secrets()
-        names = ((feed.name, checked_feed(feed).name) for feed in feeds)
+        names = ((feed.name, checked_feed(feed, key).name) for feed in feeds)
         self.new_names = {old: new for old, new in names if old != new}
 
     def apply(self, record: Any) -> Any:
@@ -62,7 +63,7 @@ class Redaction:
 def redact_format_1(database: Database) -> None:
     """May run twice. The feeds are renamed last, since their old names lead to their secrets."""
     redis, store = database.redis, FeedStore(database)
-    redaction = Redaction(store.feeds())
+    redaction = Redaction(store.feeds(), naming_key(database))
     replace = redis.register_script(_REPLACE)
 
     def rewrite(key: str, fields: Iterable[Any]) -> None:

@@ -2,12 +2,16 @@ import json
 
 import pytest
 
+from wordtide.documents import Document
 from wordtide.errors import InputError, SettingsError
 from wordtide.settings import FeedSettings, Seconds
 from wordtide.sources.feeds.schedule import FeedState
-from wordtide.storage.feeds import FeedStore
+from wordtide.storage.backup import Backup
+from wordtide.storage.feeds import Backlog, FeedStore
+from wordtide.storage.lexicon import LexiconStore
 
 A, B, C = (FeedSettings(f"http://{name}.test/feed", name) for name in "abc")
+KEYED = FeedSettings("http://a.test/rss?key=k7Q")
 
 
 @pytest.fixture
@@ -69,16 +73,63 @@ def test_a_dump_restores_through_json(context, store):
     store.add([secret], 0)
     dumped = json.loads(json.dumps(store.dump()))
     context.database.redis.flushall()
-    store.load(dumped, 0)
+    store.load(dumped, 0, b"key")
     assert store.feeds() == [A, secret]
     assert [status.origin for status in store.statuses()] == ["file", "added"]
     with pytest.raises(InputError, match="damaged"):
-        store.load([{"feed": 1}], 0)
+        store.load([{"feed": 1}], 0, b"key")
 
 
 def test_feeds_that_differ_only_in_their_query_get_different_names(store):
     store.sync_configured([FeedSettings(f"http://a.test/rss?fid={n}") for n in (1, 2, 2)], 0)
     assert [status.url for status in store.statuses()] == ["http://a.test/rss?fid=***"] * 2
+
+
+def names(store):
+    return [feed.name for feed in store.feeds()]
+
+
+def test_a_default_name_cannot_be_worked_out_from_the_address(store, control):
+    other = FeedStore(control.context.database)
+    for one in (store, other):
+        one.sync_configured([KEYED], 0)
+    assert names(store) != names(other)
+
+
+def test_a_feed_gets_its_default_name_again_after_removal_or_a_lost_redis(context, store):
+    [first] = store.add([KEYED], 0)
+    store.remove(first.name)
+    assert store.add([KEYED], 0)[0].name == first.name
+    context.database.redis.flushall()
+    store.sync_configured([KEYED], 0)
+    assert names(store) == [first.name]
+
+
+def test_a_restore_on_another_machine_keeps_the_name_and_polls_the_feed_once(
+    context, store, control
+):
+    database = control.context.database
+    other = FeedStore(database)
+    for one in (store, other):
+        one.sync_configured([KEYED], 0)
+    Backup.of(context.database).restore(database, 0, LexiconStore(database).lexicon())
+    assert names(other) == names(store)
+    other.sync_configured([KEYED], 0)
+    assert names(other) == names(store)
+
+
+@pytest.mark.parametrize(("days", "is_kept"), [(7, True), (9, False)])
+def test_a_feed_that_another_file_left_out_returns_with_its_name_and_entries(store, days, is_kept):
+    old_name, backlog = "a.test/rss~0123abcd", Backlog(ready=(Document("一"),))
+    store.sync_configured([FeedSettings(KEYED.url, old_name)], 0)
+    store.finish(store.claim(0, 9)[0], FeedState(), {1}, 0, backlog)
+    for now in (0, days * 86_400):
+        store.sync_configured([B], now)
+    assert names(store) == ["b"]
+    store.sync_configured([KEYED], now)
+    (claim,) = store.claim(now, 9)
+    kept = claim.feed.name == old_name, claim.seen == {1}, claim.backlog == backlog
+    assert kept == (is_kept,) * 3
 
 
 @pytest.mark.parametrize(

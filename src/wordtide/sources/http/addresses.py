@@ -1,5 +1,7 @@
 """Feed addresses: which are valid, what they are named, and which may be followed."""
 
+import hmac
+import os
 import re
 from collections.abc import Iterable
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -7,7 +9,6 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
-from xxhash import xxh3_64_hexdigest
 
 from wordtide.errors import InputError, SettingsError
 from wordtide.settings import FeedSettings
@@ -19,6 +20,10 @@ MAX_NAME_CHARACTERS = 200
 MAX_HEADER_CHARACTERS = 16_000
 MIN_INTERVAL_SECONDS = 1
 
+# Among 20,000 feeds with one shown address, two share so many with a chance of one in a million.
+_HASH_DIGITS = 12
+# For names that are never stored, as in a preview.
+_THROWAWAY_KEY = os.urandom(32)
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^`|~\w-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[ -~]*")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -33,7 +38,7 @@ def host_of(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2]
 
 
-def checked_feed(feed: FeedSettings) -> FeedSettings:
+def checked_feed(feed: FeedSettings, key: bytes = _THROWAWAY_KEY) -> FeedSettings:
     """`feed` with a name that holds no secret, or `SettingsError` if it could never be polled."""
     url = feed.url.strip()
     if not _is_valid(url):
@@ -47,17 +52,24 @@ def checked_feed(feed: FeedSettings) -> FeedSettings:
     if problem := _problem(feed):
         raise SettingsError(f"{public_address(url)}: {problem}")
     if not feed.name or Secrets(feed).are_in_name(feed.name):
-        return replace(feed, name=_default_name(url))
+        return replace(feed, name=_default_name(url, key))
     return feed
 
 
-def checked_feeds(feeds: Iterable[FeedSettings]) -> dict[str, FeedSettings]:
+def checked_feeds(
+    feeds: Iterable[FeedSettings], key: bytes = _THROWAWAY_KEY
+) -> dict[str, FeedSettings]:
     """The feeds of a configuration, by name."""
     named: dict[str, FeedSettings] = {}
-    for feed in map(checked_feed, feeds):
+    for feed in (checked_feed(given, key) for given in feeds):
         if named.setdefault(feed.name, feed) != feed:
             raise SettingsError(f'two feeds are named "{feed.name}"; give each its own name')
     return named
+
+
+def address_hash(url: str, key: bytes) -> str:
+    """Keyed, since with a plain hash anyone could test guesses at the secrets in the address."""
+    return hmac.digest(key, url.encode(errors="replace"), "sha256").hex()[:_HASH_DIGITS]
 
 
 def is_public(address: str) -> bool:
@@ -81,12 +93,12 @@ def _is_valid(url: str) -> bool:
     return has_host and is_web_address(url) and url.isprintable() and len(url) <= MAX_URL_CHARACTERS
 
 
-def _default_name(url: str) -> str:
+def _default_name(url: str, key: bytes) -> str:
     """The host and path; a short hash tells apart feeds that differ only in what is hidden."""
-    shown = public_address(url)
-    name = shown.partition("://")[2].partition("?")[0][: MAX_NAME_CHARACTERS - 10].rstrip("/")
+    shown = public_address(url).partition("://")[2].partition("?")[0]
+    name = shown[: MAX_NAME_CHARACTERS - _HASH_DIGITS - 1].rstrip("/")
     is_whole = name == url.partition("://")[2].rstrip("/")
-    return name if is_whole else f"{name}~{xxh3_64_hexdigest(url.encode())[:8]}"
+    return name if is_whole else f"{name}~{address_hash(url, key)}"
 
 
 def _problem(feed: FeedSettings) -> str:
