@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from wordtide.errors import SettingsError
-from wordtide.settings import load_settings
+from wordtide.settings import read_settings
 
 
 def load(tmp_path, content, flags=None, **environ):
     path = tmp_path / "wordtide.toml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return load_settings(path, flags, environ)
+    return read_settings(path, flags, environ).settings
 
 
 def test_flags_override_variables_which_override_the_file(tmp_path):

@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 from platformdirs import user_data_path
 
+from wordtide.clock import DAY_SECONDS
 from wordtide.errors import SettingsError
 from wordtide.words import Method
 
@@ -22,7 +23,7 @@ DEFAULT_FILE = Path("wordtide.toml")
 SETTINGS_DESCRIPTOR = "WORDTIDE_SETTINGS_DESCRIPTOR"
 # Chosen with benchmarks/dictionary.py.
 PUBLISH_SCORE = 0.82
-_UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": DAY_SECONDS, "w": 7 * DAY_SECONDS}
 _Positive = Annotated[int, Meta(ge=1)]
 
 
@@ -69,7 +70,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     token: str = ""
     public: bool = False
     """With a token, whether anyone may read text, links and feed addresses without it."""
-    window: Seconds = Seconds(30 * 86_400)
+    window: Seconds = Seconds(30 * DAY_SECONDS)
     score_interval: Seconds = Seconds(60)
     timezone: str = "Asia/Shanghai"
     """Where a day begins, and the zone of dates that name none."""
@@ -140,14 +141,6 @@ def read_settings(
             flag = f"--{name.replace('_', '-')}"
             values[name] = getattr(_convert({name: value}, flag, Path.cwd()), name)
     return GivenSettings(from_file, values)
-
-
-def load_settings(
-    path: Path | None = None,
-    flags: Mapping[str, object] | None = None,
-    environ: Mapping[str, str] = os.environ,
-) -> Settings:
-    return read_settings(path, flags, environ).settings
 
 
 def encode_settings(value: object) -> bytes:

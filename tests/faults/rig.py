@@ -27,9 +27,9 @@ from tests.support.streams import moment, steady, stories
 from wordtide.corpus.batch import count_texts, gather_texts
 from wordtide.corpus.window import Window
 from wordtide.errors import StorageError
-from wordtide.settings import load_settings
+from wordtide.settings import read_settings
+from wordtide.storage.connection import connect
 from wordtide.storage.cycles import CycleStore
-from wordtide.storage.database import connect
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.storage.totals import window_totals
 from wordtide.storage.window import WindowStore
@@ -86,7 +86,7 @@ class Rig:
         self._seeds = count(SEED * 1_000_000)
         self.quiet = Event()
         self._clients = []
-        self.database = connect(load_settings(environ=daemon.environment))
+        self.database = connect(read_settings(environ=daemon.environment).settings)
 
     def fresh(self, size):
         return documents(size, time.time() - 3600, next(self._seeds))

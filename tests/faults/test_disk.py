@@ -15,7 +15,7 @@ from tests.support.corpora import records
 from tests.support.redis_server import TOOLS, redis_server
 from wordtide.errors import StorageError
 from wordtide.settings import Settings
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide_service.private_redis import find_server, private_redis
 
 

@@ -18,7 +18,7 @@ from tests.faults.test_outages import paused
 from tests.support.processes import PROGRAM, environment, free_port, wait_for
 from tests.support.redis_server import redis_server
 from wordtide.settings import Settings
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide_service.private_redis import private_redis
 
 pytestmark = pytest.mark.timeout(600)

@@ -18,7 +18,8 @@ from wordtide.errors import StorageError
 from wordtide.lexicon.export.cache import ExportCache
 from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
-from wordtide.storage.database import connect, local_folder
+from wordtide.storage.connection import connect
+from wordtide.storage.database import local_folder
 from wordtide.storage.lease import Lease
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.storage.loss import LossDetector

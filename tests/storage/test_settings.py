@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from wordtide.settings import FeedSettings, Seconds
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.feeds import FeedStore
 from wordtide.storage.settings import save_settings, stored_settings
 

@@ -1,20 +1,17 @@
-"""The connection to Redis, and the checks that make it safe to keep data there."""
+"""The Redis client, the room that it has, and where its files are."""
 
 import os
 import shutil
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
 
 import redis
 from redis.connection import parse_url
 from xxhash import xxh3_64_hexdigest
 
-from wordtide.errors import BackpressureError, SettingsError, StorageError
+from wordtide.errors import BackpressureError
 from wordtide.settings import Settings
 
-FORMAT_VERSION = 2
-OLDEST_REDIS = (6, 2)
 # The kernel allows 104 to 108 bytes.
 _LONGEST_SOCKET_PATH = 100
 # Left free on the private Redis's disk, beyond the room for rewriting its append-only file.
@@ -113,52 +110,3 @@ def private_socket(data_dir: Path) -> Path:
     folder = f"wordtide-{os.getuid()}-{xxh3_64_hexdigest(bytes(socket))}"
     # Not TMPDIR, which may be long too, and may differ between the daemon and a command.
     return Path("/tmp", folder, "redis.sock")
-
-
-def connect(settings: Settings) -> Database:
-    """Reach Redis, and refuse one that would lose our data or holds a newer format of it."""
-    url = settings.redis_url or f"unix://{quote(str(private_socket(settings.data_dir)))}"
-    try:
-        database = Database(url, settings)
-        address = urlsplit(url).netloc.rpartition("@")[2] or urlsplit(url).path
-    except ValueError as error:
-        raise SettingsError(
-            "redis_url must look like redis://host:6379/0, rediss://host or unix:///path"
-        ) from error
-    try:
-        _check(database, address)
-    except redis.RedisError as error:
-        if settings.redis_url:
-            raise StorageError(f"cannot use Redis at {address}: {error}") from error
-        raise StorageError(
-            f"Wordtide is not running on {settings.data_dir}; start it with `wordtide run`"
-        ) from error
-    return database
-
-
-def _check(database: Database, address: str) -> None:
-    info = database.redis.info()
-    if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
-        raise StorageError(f"Redis at {address} is {info['redis_version']}; 6.2 or later is needed")
-    # A volatile-* policy evicts keys that expire: leases, locks and RQ's record of its workers.
-    if info.get("maxmemory") and (policy := info["maxmemory_policy"]) != "noeviction":
-        raise StorageError(
-            f"Redis at {address} may evict Wordtide's keys, since its maxmemory-policy is "
-            f"{policy}; set that to noeviction in redis.conf, or in your provider's settings"
-        )
-    stored = database.redis.get(database.key("format"))
-    # Format 2 only adds to format 1. The new number keeps out a release that would misread it.
-    if stored == b"1":
-        # Imported here, since they need this module.
-        from wordtide.storage.redaction import redact_format_1
-        from wordtide.storage.settings import assume_settings
-
-        redact_format_1(database)
-        assume_settings(database)
-    if stored in (None, b"1"):
-        database.redis.set(database.key("format"), FORMAT_VERSION)
-    elif stored != str(FORMAT_VERSION).encode():
-        raise StorageError(
-            f"Redis at {address} holds format {stored.decode(errors='replace')}, newer than this "
-            f"release's {FORMAT_VERSION}; upgrade Wordtide. Nothing was changed"
-        )

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.sources.site import item, page, rss
-from wordtide.settings import Settings, load_settings
+from wordtide.settings import Settings, read_settings
 from wordtide.sources.http.addresses import checked_feeds
 from wordtide_workers.poll import poll_feeds
 
@@ -94,8 +94,8 @@ def test_preview_of_a_file_and_of_an_address(cli, site):
 
 def test_init_writes_valid_defaults_and_never_overwrites_silently(cli):
     assert cli("init").exit_code == 0
-    assert len(checked_feeds(load_settings(environ={}).feeds)) == 25
+    assert len(checked_feeds(read_settings(environ={}).settings.feeds)) == 25
     assert "exists already" in cli("init", "--no-feeds").stderr
-    assert load_settings(environ={}).feeds
+    assert read_settings(environ={}).settings.feeds
     cli("init", "--no-feeds", "--force")
-    assert load_settings(environ={}) == Settings()
+    assert read_settings(environ={}).settings == Settings()

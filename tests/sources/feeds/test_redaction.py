@@ -11,7 +11,7 @@ from wordtide.settings import FeedSettings, encode_settings
 from wordtide.sources.feeds.parsing import parse_feed
 from wordtide.sources.feeds.schedule import FeedState
 from wordtide.storage.backup import Backup
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.storage.packing import pack, unpack
 from wordtide_workers.ingest import drain_inbox, open_inbox

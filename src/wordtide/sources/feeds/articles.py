@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
+from wordtide.clock import DAY_SECONDS
 from wordtide.documents import Document
 from wordtide.errors import InputError
 from wordtide.sources.cleaning.pages import read_page
@@ -17,7 +18,7 @@ from wordtide.sources.http.session import FeedSession, web_url
 MAX_ARTICLES_PER_POLL = 50
 # After this many passing failures, or this long a wait, the excerpt counts.
 MAX_TRIES = 6
-MAX_WAIT_SECONDS = 2 * 86_400
+MAX_WAIT_SECONDS = 2 * DAY_SECONDS
 # For each feed. The excerpts of entries that do not fit count at once.
 MAX_WAITING_CHARACTERS = 2_000_000
 
