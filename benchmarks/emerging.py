@@ -35,7 +35,7 @@ from wordtide.pipeline.cycle import KEPT_SCORE
 from wordtide.pipeline.replay import Replay
 from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.history import HistoryStore
 from wordtide.storage.lease import Lease
 from wordtide.storage.mirror import WindowMirror

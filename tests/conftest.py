@@ -10,7 +10,7 @@ from tests.support.redis_server import TOOLS, redis_server
 from tests.support.streams import Live
 from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.lease import Lease
 from wordtide.storage.window import WindowStore
 from wordtide.text.base import BaseDictionary

@@ -14,7 +14,7 @@ import pytest
 
 from tests.support.corpora import documents, records
 from tests.support.processes import Daemon
-from wordtide.settings import Settings, load_settings
+from wordtide.settings import Settings, read_settings
 from wordtide.words import Word
 from wordtide_service.cli import main
 
@@ -69,7 +69,7 @@ def test_every_other_command_line_uses_real_commands_and_options():
 @pytest.mark.parametrize("example", blocks("toml"))
 def test_configuration_examples_load(example, tmp_path):
     (tmp_path / "example.toml").write_text(example)
-    assert load_settings(tmp_path / "example.toml", environ={}) != Settings()
+    assert read_settings(tmp_path / "example.toml", environ={}).settings != Settings()
 
 
 def test_every_setting_command_field_and_route_is_named(api):

@@ -18,8 +18,8 @@ from wordtide.discovery.ranking import rank
 from wordtide.documents import Document
 from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
+from wordtide.storage.connection import connect
 from wordtide.storage.cycles import CycleStore
-from wordtide.storage.database import connect
 from wordtide.storage.lease import Lease
 from wordtide.text.base import BaseDictionary
 from wordtide_workers.context import Context, current

@@ -17,7 +17,7 @@ from wordtide.corpus.batch import in_batches
 from wordtide.documents import Document
 from wordtide.settings import Settings
 from wordtide.storage.bases import BaseStore
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.totals import queue_totals
 from wordtide.text.base import BaseDictionary
 from wordtide_workers.context import Context

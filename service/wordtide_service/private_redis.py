@@ -17,7 +17,8 @@ import structlog
 
 from wordtide.errors import SettingsError, StorageError
 from wordtide.settings import Settings
-from wordtide.storage.database import connect, private_socket
+from wordtide.storage.connection import connect
+from wordtide.storage.database import private_socket
 from wordtide_service import append_only
 from wordtide_service.heartbeats import RedisHeartbeat
 from wordtide_service.supervisor import Child, stop

@@ -19,7 +19,7 @@ from redis import RedisError
 from wordtide.clock import INHERITED_OFFSET, SteadyClock
 from wordtide.errors import WordtideError
 from wordtide.settings import SETTINGS_DESCRIPTOR, Settings, encode_settings
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.processes import ProcessStore, new_process_id
 from wordtide_service.heartbeats import (
     HEARTBEAT_DESCRIPTOR,

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from tests.support.corpora import NEW_WORDS, documents, records
 from tests.support.redis_server import redis_server
 from wordtide.errors import StorageError
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide_workers.ingest import drain_inbox
 from wordtide_workers.score import score_window
 

@@ -36,8 +36,6 @@ def test_search_takes_either_script_and_filters_live_in_the_address(visit):
     page = visit("")
     page.get_by_role("searchbox").fill("桌寵")
     page.get_by_label("Period").select_option("7d")
-    # As a person's click does. The list of sources is drawn again with each answer unless focused.
-    page.get_by_label("Source", exact=True).focus()
     page.get_by_label("Source", exact=True).select_option("栈桥技术社区")
     expect(page).to_have_url(re.compile("q=.*period=7d.*source="))
     page.reload()
@@ -49,6 +47,16 @@ def test_search_takes_either_script_and_filters_live_in_the_address(visit):
     page.get_by_role("link", name="Clear the filters").click()
     expect(page.get_by_role("link", name="留白假", exact=True)).to_be_visible()
     assert "留白" not in page.locator("tbody .headword").all_inner_texts()
+
+
+def test_a_chosen_source_survives_an_answer_that_arrives_just_after(visit):
+    page = visit("")
+    source = page.get_by_label("Source", exact=True)
+    expect(source).to_be_visible()
+    page.evaluate("window.setTimeout = () => {}")  # As if a busy machine ran timers late.
+    source.select_option("栈桥技术社区")
+    page.evaluate("document.querySelector('main .region').refresh()")
+    assert source.input_value() == "栈桥技术社区"
 
 
 def test_a_word_page_shows_the_evidence_that_the_api_gives(visit, daemon):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.dashboard.test_reading import PAGES
 from tests.support.redis_server import redis_server
 from tests.support.streams import steady, stories
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide_workers.context import Context
 
 TOKEN = "口令 s3cret"

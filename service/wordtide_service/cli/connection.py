@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from wordtide.errors import StorageError
 from wordtide.settings import Settings
-from wordtide.storage.database import Database, connect, local_folder
+from wordtide.storage.connection import connect
+from wordtide.storage.database import Database, local_folder
 from wordtide.storage.settings import stored_settings
 from wordtide_service.cli.options import given_settings
 from wordtide_workers.context import Context

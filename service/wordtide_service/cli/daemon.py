@@ -12,7 +12,7 @@ from wordtide.errors import StorageError
 from wordtide.lexicon.reading import read_base
 from wordtide.settings import Settings
 from wordtide.sources.http.addresses import checked_feeds
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.settings import save_settings
 from wordtide_service import supervisor
 from wordtide_service.cli import options

@@ -11,6 +11,7 @@ from wordtide.errors import SettingsError
 from wordtide.settings import FeedSettings, Seconds, Settings
 from wordtide.sources.http.addresses import checked_feed
 from wordtide.storage.feeds import FeedStatus, FeedStore
+from wordtide.storage.naming_key import naming_key
 from wordtide_service.cli.connection import stored_data
 from wordtide_service.cli.options import request_options, with_storage_settings
 from wordtide_service.cli.terminal import plain, print_table
@@ -61,10 +62,11 @@ def _next(status: FeedStatus, now: float) -> str:
 @with_storage_settings
 def add(settings: Settings, zone: str, **options: Any) -> None:
     """Poll the feed at URL, or the feed that the page at URL links to."""
-    feed = checked_feed(FeedSettings(timezone=zone, **options))
+    feed = FeedSettings(timezone=zone, **options)
+    checked_feed(feed)  # Before a data folder is made for it.
     with stored_data(settings, create=True) as context:
-        FeedStore(context.database).add([feed], context.clock())
-    click.echo(f"Added {feed.name}")
+        [added] = FeedStore(context.database).add([feed], context.clock())
+    click.echo(f"Added {added.name}")
 
 
 @feeds.command()
@@ -92,22 +94,25 @@ def import_feeds(settings: Settings, file: IO[bytes]) -> None:
     listed = read_opml(file.read(MAX_OPML_BYTES + 1))
     with stored_data(settings, create=True) as context:
         store = FeedStore(context.database)
-        added = store.add(_new_among(listed, store.feeds()), context.clock())
+        new = _new_among(listed, store.feeds(), naming_key(context.database))
+        added = store.add(new, context.clock())
     rest = "; the rest were known already, or invalid" if len(added) < len(listed) else ""
     click.echo(f"Added {len(added):,} of {len(listed):,} feeds{rest}")
 
 
-def _new_among(listed: list[FeedSettings], known: list[FeedSettings]) -> Iterator[FeedSettings]:
+def _new_among(
+    listed: list[FeedSettings], known: list[FeedSettings], key: bytes
+) -> Iterator[FeedSettings]:
     urls, names = {feed.url for feed in known}, {feed.name for feed in known}
     for given in listed:
         try:
-            feed = checked_feed(given)
+            feed = checked_feed(given, key)
         except SettingsError as error:
             click.echo(f"Skipped {plain(str(error))}", err=True)
             continue
         # Feed readers let feeds share a title, and may title one with its address and secrets.
         if feed.name in names or "://" in feed.name:
-            feed = checked_feed(replace(feed, name=""))
+            feed = checked_feed(replace(feed, name=""), key)
         if feed.url not in urls and feed.name not in names:
             urls.add(feed.url)
             names.add(feed.name)

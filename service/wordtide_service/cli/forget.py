@@ -8,7 +8,8 @@ import click
 
 from wordtide.errors import NotFoundError
 from wordtide.lexicon.updates import Author
-from wordtide.pipeline.forget import Forgetting, Selection, forget_expired
+from wordtide.pipeline.forget import carry_out, forget_expired
+from wordtide.pipeline.forget_plan import ForgetPlan, Selection
 from wordtide.settings import Settings
 from wordtide.storage.feeds import FeedStore
 from wordtide.storage.totals import queue_totals, window_totals
@@ -58,7 +59,7 @@ def forget(
         author = Author(by, context.clock(), reason or "its documents were forgotten")
         first_day = min(after.toordinal() + 1, date.max.toordinal()) if after else 1
         selection = Selection(frozenset(sources), first_day, context.settings.zone)
-        forgetting = Forgetting(context.database, context.settings, selection)
+        forgetting = ForgetPlan(context.database, context.settings, selection)
         _require_known(sources, forgetting.sources)
         if not forgetting.documents and not forgetting.days:
             click.echo("Nothing matches, so nothing was forgotten.")
@@ -66,7 +67,7 @@ def forget(
         _show(context, forgetting, selection)
         if not yes:
             click.confirm("Forget these?", abort=True)
-        retracted = forgetting.carry_out(author)
+        retracted = carry_out(context.database, forgetting, author)
         wake(context.database, Job.SCORE)
     click.echo(f"Forgot {forgetting.documents.total():,} documents and {len(retracted):,} words.")
 
@@ -87,7 +88,7 @@ def _require_known(sources: Iterable[str], known: set[str]) -> None:
         raise NotFoundError(plain(f'no source is named "{source}"; {hint}'))
 
 
-def _show(context: Context, forgetting: Forgetting, selection: Selection) -> None:
+def _show(context: Context, forgetting: ForgetPlan, selection: Selection) -> None:
     sources = [f"{name or '(no name)'} ({n:,})" for name, n in forgetting.documents.most_common()]
     days = [str(date.fromordinal(day)) for day in forgetting.days]
     words = forgetting.words()

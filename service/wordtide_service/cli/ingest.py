@@ -8,7 +8,7 @@ from wordtide.corpus.batch import gather_texts, in_batches
 from wordtide.errors import WordtideError
 from wordtide.settings import Settings
 from wordtide.sources.screening import Screen
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.inbox import MEMORY_SHARE
 from wordtide.storage.unreadable import UnreadableStore
 from wordtide_service.cli.connection import open_context

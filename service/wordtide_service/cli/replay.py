@@ -15,7 +15,7 @@ from wordtide.lexicon.reading import read_base
 from wordtide.pipeline.archive import Archive
 from wordtide.pipeline.replay import Event, Replay
 from wordtide.settings import Settings
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide.storage.lease import Lease
 from wordtide_service.cli.files import read_files
 from wordtide_service.cli.options import file_options, ranking_options, with_settings

@@ -5,7 +5,7 @@ import msgspec
 
 from wordtide.settings import Settings
 from wordtide.storage.backup_folder import BackupFolder
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide_service.cli.connection import open_context
 from wordtide_service.cli.options import with_storage_settings
 from wordtide_service.status import read_status

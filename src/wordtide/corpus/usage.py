@@ -15,6 +15,7 @@ from wordtide.arrays import (
     run_starts,
     sort_with,
 )
+from wordtide.clock import DAY_SECONDS
 from wordtide.corpus.batch import Texts
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.occurrences import Occurrences
@@ -22,7 +23,6 @@ from wordtide.corpus.templates import are_alike
 from wordtide.text.folding import to_codes
 from wordtide.text.kinds import Kind
 
-_DAY_SECONDS = 86_400
 # From 1970 to the year 9000. Other times cannot be converted between zones.
 _TIMES = (0, 222 * 10**9)
 # Enough to tell one word's few spellings apart, and few enough to sort packed.
@@ -73,7 +73,7 @@ def _number_days(times: Ints, zone: tzinfo) -> Ints:
     """Equal numbers for times on the same day in `zone`."""
     times = times.clip(*_TIMES)
     # In any zone, the midnight after a time is within two days of its date in UTC.
-    dates = np.unique(np.unique(times // _DAY_SECONDS)[:, None] + np.arange(3))
+    dates = np.unique(np.unique(times // DAY_SECONDS)[:, None] + np.arange(3))
     epoch = datetime(1970, 1, 1, tzinfo=zone)
     midnights = [(epoch + timedelta(days)).timestamp() for days in dates.tolist()]
     return np.searchsorted(np.array(midnights, np.int64), times, "right")

@@ -36,8 +36,7 @@ class Cycle:
         self._store = store
         self._settings = settings
         self._clock = clock
-        self._policy = Policy.of(settings)
-        self._publisher = Publisher(self._policy, HARM_CHECKS_PER_CYCLE)
+        self._publisher = Publisher(Policy.of(settings), HARM_CHECKS_PER_CYCLE)
         self._ranked: tuple[Corpus, Ranking] | None = None
         self._published: tuple[Ranking, Lexicon] | None = None
         """The last ranking that was published in full, and the lexicon that resulted."""
@@ -76,11 +75,8 @@ class Cycle:
         lexicon = self._store.lexicon()
         if self._published and self._published[0] is ranking and self._published[1] is lexicon:
             return lexicon, Update(), False
-        totals, now = self.window.totals, self._clock()
-        lexicon, _ = self._store.change_lexicon(
-            lambda known: provisional.settle(
-                known, totals, corpus, ranking.words, self._policy, now
-            )
+        lexicon = provisional.settle(
+            self._store, self._settings, self.window.totals, corpus, ranking.words, self._clock()
         )
         plan, applied_to = self._publisher.plan(lexicon, corpus, ranking.words, ranking.glue), []
 
@@ -88,7 +84,7 @@ class Cycle:
             applied_to.append(current)
             if self._holds_forgotten_text():
                 return Update()
-            return provisional.mark(plan.update(current, self._clock()), totals)
+            return plan.update(current, self._clock())
 
         after, update = self._store.change_lexicon(apply)
         # A decision that a person made meanwhile is new to the publisher, so it must plan again.

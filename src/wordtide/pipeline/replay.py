@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from wordtide.clock import DAY_SECONDS
 from wordtide.corpus.batch import Texts
 from wordtide.errors import SettingsError
 from wordtide.lexicon.records import Update
@@ -13,7 +14,7 @@ from wordtide.pipeline.ingest import ingest
 from wordtide.settings import Settings
 from wordtide.storage.memory import MemoryStore
 from wordtide.text.base import BaseDictionary
-from wordtide.trends.days import DAY_SECONDS, start_of
+from wordtide.trends.days import start_of
 from wordtide.trends.report.emerging import Report
 from wordtide.trends.report.filters import select_emerging
 

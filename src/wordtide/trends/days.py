@@ -2,7 +2,6 @@
 
 from datetime import date, datetime, time, tzinfo
 
-DAY_SECONDS = 86_400
 HISTORY_DAYS = 366
 # Earlier dates are mistakes, and some cannot be converted between zones.
 _FIRST_TIME = 0

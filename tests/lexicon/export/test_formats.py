@@ -12,7 +12,7 @@ from tests.lexicon.support import jieba_with, put
 from tests.support.redis_server import redis_server
 from wordtide.settings import Settings
 from wordtide.spreadsheet import to_csv
-from wordtide.storage.database import connect
+from wordtide.storage.connection import connect
 from wordtide_service.api.app import create_app
 from wordtide_workers.context import Context
 

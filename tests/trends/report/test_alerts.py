@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tests.support.processes import wait_for
 from tests.support.streams import moment, steady, stories
 from wordtide.errors import SettingsError
-from wordtide.settings import Settings, WebhookSettings, load_settings
+from wordtide.settings import Settings, WebhookSettings, read_settings
 from wordtide.storage import alerts as ledgers
 from wordtide.storage.alerts import AlertLedger
 from wordtide.storage.emerging import EmergingStore
@@ -224,8 +224,8 @@ def test_the_alerts_process_starts_only_for_webhooks(tmp_path):
     assert ["worker", "--queue", "alerts"] not in _worker_commands(Settings(), QUEUES)
     (tmp_path / "w.toml").write_text('[[webhooks]]\nurl = "http://127.0.0.1:1/"\ndigest = true')
     for settings in (
-        load_settings(tmp_path / "w.toml", environ={}),
-        load_settings(environ={"WORDTIDE_WEBHOOKS": "http://127.0.0.1:1/"}),
+        read_settings(tmp_path / "w.toml", environ={}).settings,
+        read_settings(environ={"WORDTIDE_WEBHOOKS": "http://127.0.0.1:1/"}).settings,
     ):
         assert ["worker", "--queue", "alerts"] in _worker_commands(settings, QUEUES)
 

@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from wordtide.arrays import Bools, Ints, is_among, tally
+from wordtide.clock import DAY_SECONDS
 from wordtide.corpus import Corpus, Example, Occurrences, find, newest_examples
 from wordtide.settings import Settings
 from wordtide.text.kinds import Kind
-from wordtide.trends.days import DAY_SECONDS
 from wordtide.trends.detect import selection
 from wordtide.trends.detect.baseline import MONTH_DAYS, BaselineReader
 from wordtide.trends.detect.lanes import Annotations, Lanes

@@ -8,6 +8,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from wordtide.arrays import Hashes, Ints, ranges, run_lengths, run_starts, sum_by_key
+from wordtide.sources.screening import OTHER_SOURCES
 
 # A word is 40 bits of its hash, which leaves room to sort a source and a count along with it.
 # Among a million words, one in a million shares its counts with another.
@@ -15,7 +16,6 @@ WORD_BITS = 40
 SOURCE_BITS = 8
 KEY_BITS = WORD_BITS + SOURCE_BITS
 MAX_SOURCES = 1 << SOURCE_BITS
-OTHER_SOURCES = "(other sources)"
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from wordtide.arrays import Bools, Hashes, Ints
+from wordtide.clock import DAY_SECONDS
 from wordtide.text.base import BaseDictionary
-from wordtide.trends.days import DAY_SECONDS
 from wordtide.trends.history.counts import CountTable
 from wordtide.trends.history.phrases import Tracking
 from wordtide.trends.known import users_words

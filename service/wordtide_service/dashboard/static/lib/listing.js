@@ -59,9 +59,10 @@ export function listing({ path, defaults, filters, draw, csv }) {
   let typing;
   function changed(event) {
     clearTimeout(typing);
+    // At once, since an answer that arrives meanwhile may redraw a list from the address.
+    if (event.target !== search) apply();
     // Half-typed pinyin is not a search.
-    if (!event.isComposing)
-      typing = setTimeout(apply, event.target === search ? TYPING_PAUSE_MS : 0);
+    else if (!event.isComposing) typing = setTimeout(apply, TYPING_PAUSE_MS);
   }
   bar.addEventListener("input", changed);
   bar.addEventListener("compositionend", changed);
