@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordtide.arrays import Hashes, Ints, ranges, run_lengths, run_starts, sum_by_key
+from wordtide.sources.screening import OTHER_SOURCES
 from wordtide.text.frequencies import hash_strings
 
 # A word is 40 bits of its hash, which leaves room to sort a source and a count along with it.
@@ -15,7 +16,6 @@ WORD_BITS = 40
 SOURCE_BITS = 8
 KEY_BITS = WORD_BITS + SOURCE_BITS
 MAX_SOURCES = 1 << SOURCE_BITS
-OTHER_SOURCES = "(other sources)"
 
 
 @dataclass(frozen=True, slots=True)
