@@ -22,6 +22,8 @@ _LEAST_PREDICTED = 0.4
 _MOST_OF_ONE_UNIT = 0.45
 # The cut is mended if it crosses this share of the word's uses, or leaves fewer than `min_count`.
 _LEAST_CROSSED = 0.5
+# A commoner unit is no context by itself: a word with so many of its uses is found uncrossed too.
+_TELLING_USES, _TELLING_SHARE = 500, 1e-4
 # The units on each side of a new edge are cut again, since they may now join differently.
 _UNITS_AROUND = np.arange(-2, 3)
 
@@ -30,25 +32,25 @@ def mend_cut(corpus: Corpus, min_count: int) -> Corpus:
     """The same text, cut also where its characters show that a word begins or ends."""
     units, hashes = Units.of(corpus.vocabulary), corpus.vocabulary.hashes
     is_word = units.kinds >= Kind.LATIN
-    is_character = is_word & (units.lengths == 1)
+    counts = np.pad(corpus.unigrams, (0, len(is_word) - len(corpus.unigrams)))
+    is_frequent = is_word & (counts >= min_count)
+    is_character = is_frequent & (units.lengths == 1)
+    is_telling = is_frequent & (counts <= max(_TELLING_USES, corpus.total * _TELLING_SHARE))
     sides = {1: _Side(units, units.first_codes), -1: _Side(units, units.last_codes)}
     crossed: dict[int, list[Ints]] = {step: [] for step in sides}
-    for positions in shards_of_units(
-        corpus, (corpus.unigrams >= min_count) & is_word[: len(corpus.unigrams)]
-    ):
+    for positions in shards_of_units(corpus, (is_telling | is_character)[: len(corpus.unigrams)]):
         near = corpus.units.take(positions)
-        [singles] = is_character.take(near).nonzero()
-        beside = {step: corpus.units.take(positions + step) for step in sides}
+        alone, singles = (np.flatnonzero(flags.take(near)) for flags in (is_telling, is_character))
         for step, side in sides.items():
             # A context is one unit or, since a character alone says little, that and the next.
-            pairs = singles[is_word.take(beside[-step].take(singles))]
-            rows = np.append(np.arange(len(near)), pairs)
-            of_pairs = (hashes.take(near[pairs]) * ODD_MULTIPLIER) ^ hashes.take(
-                beside[-step][pairs]
-            )
-            contexts = np.append(hashes.take(near), of_pairs)
-            found = side.hidden_ends(contexts, beside[step].take(rows), min_count)
-            crossed[step].append(positions[rows[found]] + step)
+            far = corpus.units.take(positions.take(singles) - step)
+            [paired] = is_frequent.take(far).nonzero()
+            rows = np.append(alone, singles.take(paired))
+            contexts = hashes.take(near.take(rows))
+            contexts[len(alone) :] ^= hashes.take(far.take(paired)) * ODD_MULTIPLIER
+            beside = positions.take(rows) + step
+            found = side.hidden_ends(contexts, corpus.units.take(beside), min_count)
+            crossed[step].append(beside[found])
     ending, beginning = (np.concatenate(crossed[step]) for step in sides)
     return _cut_again(corpus, ending, beginning) if len(ending) + len(beginning) else corpus
 
