@@ -7,10 +7,10 @@ from functools import cache, lru_cache
 import opencc
 
 from wordtide.discovery.features.tables import tables
-from wordtide.discovery.features.wordlists import english, mandarin_gloss, taiwanese
 from wordtide.text.base import BaseDictionary
 from wordtide.text.folding import fold, to_codes
 from wordtide.text.han import CAPITAL_NUMERALS, NUMERALS
+from wordtide.text.wordlists import english, mandarin_gloss, taiwanese
 from wordtide.words import Category, Language
 
 _FROM_TAIWANESE = re.compile(rb"from Taiwanese|Tai-lo|\(Taiwanese\)")

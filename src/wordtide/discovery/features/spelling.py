@@ -14,9 +14,9 @@ from wordtide.arrays import Floats, Ints
 from wordtide.discovery.features.matrix import Features, join
 from wordtide.discovery.features.tables import PADDING, TAG_NAMES, tables
 from wordtide.discovery.features.units import Units
-from wordtide.discovery.features.wordlists import mandarin_gloss
 from wordtide.discovery.network import Network, load_arrays, softmax
 from wordtide.text.folding import to_codes
+from wordtide.text.wordlists import mandarin_gloss
 
 SPELLING_FILE = Path(__file__).with_name("spelling.npz")
 SLOTS = 3

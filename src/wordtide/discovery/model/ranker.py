@@ -16,8 +16,8 @@ from wordtide.discovery.features.contexts import tag_scores
 from wordtide.discovery.features.extractor import FeatureExtractor, chunks
 from wordtide.discovery.features.matrix import Features, join
 from wordtide.discovery.features.overlaps import overlap_features
-from wordtide.discovery.features.wordlists import mandarin_gloss
 from wordtide.discovery.network import Network, load_arrays, mean_logits, softmax
+from wordtide.text.wordlists import mandarin_gloss
 from wordtide.words import Category
 
 RANKER_FILE = Path(__file__).with_name("ranker.npz")

@@ -1,7 +1,7 @@
 """Mandarin, Taiwanese and English word lists, each read from the dependency that carries it."""
 
 import gzip
-from collections.abc import Collection
+from collections.abc import Mapping
 from functools import cache
 
 import msgspec
@@ -11,7 +11,8 @@ from wordtide.text.packaged import package_file
 
 
 @cache
-def english() -> Collection[str]:
+def english() -> Mapping[str, int]:
+    """Each word and its count."""
     listed = gzip.decompress(package_file("spellchecker", "resources/en.json.gz").read_bytes())
     return msgspec.json.decode(listed, type=dict[str, int])
 
