@@ -6,19 +6,15 @@ from functools import cache, lru_cache
 
 import opencc
 
-from wordtide.discovery.features.tables import tables
+from wordtide.corpus import Occurrences
+from wordtide.discovery.annotate.cantonese import find_cantonese, is_spelt_as_cantonese
+from wordtide.discovery.annotate.taiwanese import find_taiwanese, is_spelt_as_taiwanese
 from wordtide.text.base import BaseDictionary
-from wordtide.text.folding import fold, to_codes
+from wordtide.text.folding import fold
 from wordtide.text.han import CAPITAL_NUMERALS, NUMERALS
-from wordtide.text.wordlists import english, mandarin_gloss, taiwanese
+from wordtide.text.wordlists import english
 from wordtide.words import Category, Language
 
-_FROM_TAIWANESE = re.compile(rb"from Taiwanese|Tai-lo|\(Taiwanese\)")
-_INFORMAL = re.compile(rb"coll\.|slang|loanword")
-# The Taiwanese list also holds Mandarin words. One is taken for Taiwanese if some character of it
-# is typical of that list, as 仔 and 厝 are.
-_LEAST_RATIO = 0.4
-_TAIWANESE_INFIX = "仔"
 _LATIN = re.compile("[a-z]")
 # An amount such as 10kg, a version such as v1.2, or a scrap of code such as a+b.
 _NOT_A_WORD = re.compile(r"(?<![a-z0-9])[0-9]|[+#&._%-]")
@@ -58,34 +54,26 @@ def script_language(key: str) -> Language:
 # The daemon meets nearly the same words in every cycle.
 @lru_cache(1 << 17)
 def language_of(key: str, category: Category = "new") -> Language:
+    """The language going by spelling alone, for a word whose uses are not at hand."""
     if (language := script_language(key)) != "zh":
         return language
-    return "nan" if category in ("new", "derived", "ambiguous") and _is_taiwanese(key) else "zh"
+    if is_spelt_as_cantonese(key):
+        return "yue"
+    return "nan" if is_spelt_as_taiwanese(key, category == "name") else "zh"
 
 
-def _is_taiwanese(key: str) -> bool:
-    # The press spells many Taiwanese words in ways that only the Mandarin list has, as loans.
-    gloss = mandarin_gloss(key)
-    if _FROM_TAIWANESE.search(gloss):
-        return True
-    if gloss and b"(Tw)" not in gloss:
-        return False
-    # Taiwan's Japanese loans, such as 阿莎力, came into Mandarin through Taiwanese.
-    if b"from Japanese" in gloss:
-        return True
-    if key not in _taiwanese_words():
-        return _TAIWANESE_INFIX in key[1:-1]
-    return bool(_INFORMAL.search(gloss)) or max(map(_taiwanese_ratio, key)) >= _LEAST_RATIO
-
-
-@cache
-def _taiwanese_words() -> frozenset[str]:
-    return frozenset(taiwanese().split())
-
-
-@lru_cache(4096)
-def _taiwanese_ratio(character: str) -> float:
-    """The character's uses in the Taiwanese list, over its uses in jieba's dictionary."""
-    known = tables()
-    mandarin = 2 ** known.statistics(known.characters(to_codes(character)))["log_words"][0]
-    return taiwanese().count(character) / (float(mandarin) + 5)
+def languages_of(
+    found: Occurrences, spellings: Sequence[str], categories: Sequence[Category]
+) -> list[Language]:
+    """Each word's language, from its usual spelling and from the sentences that use it."""
+    languages = list(map(language_of, found.keys, categories))
+    cantonese, undecided = find_cantonese(found, categories), {}
+    for at, language in enumerate(languages):
+        # Cantonese shares many words and characters with Taiwanese, such as 仔.
+        if at in cantonese and language in ("zh", "nan"):
+            languages[at] = "yue" if cantonese[at] else "zh"
+        elif language == "zh" and categories[at] != "name":
+            undecided[at] = spellings[at]
+    for at in find_taiwanese(found, undecided):
+        languages[at] = "nan"
+    return languages
