@@ -11,11 +11,11 @@ import numpy as np
 import opencc
 
 from training.streams import STREAMS, read_stream
-from wordtide.discovery.features.wordlists import taiwanese
 from wordtide.text.base import jieba_dictionary
 from wordtide.text.folding import characters_in, from_codes, to_codes
 from wordtide.text.han import BASIC_HAN
 from wordtide.text.readable import CODES, REPLACEMENT, STEPS_PER_BIT, TABLE_FILE
+from wordtide.text.wordlists import taiwanese
 
 _SAMPLE_CHARACTERS = 1_000_000
 # A text fails if it is 2^14 times likelier to be something other than Chinese.
@@ -63,7 +63,7 @@ def convert(conversion: str, text: str) -> str:
 
 def chinese_frequencies(streams: list[str]) -> np.ndarray:
     """Running text, and word lists, in which rare and classical characters have more weight."""
-    words = jieba_dictionary() + taiwanese()
+    words = jieba_dictionary() + "\n".join(taiwanese())
     listed = f"{words}{convert('s2tw', words)}"
     known = frequencies("".join(set(listed + "".join(streams))))
     return (

@@ -48,6 +48,13 @@ def test_lanes_and_filters(api, surging):
     assert "period" in api.get("/api/emerging", params={"period": "soon"}).json()["detail"]
 
 
+def test_a_word_has_the_language_that_its_sentences_gave_it(api, live):
+    cantonese = ("佢", "喺", "嘅", "咗", "唔", "朋友", "今日", "一齊", "返", "好", "多", "人")
+    live.cycle(20, steady(range(21)) + stories(20, 12, word="飛髮佬", words=cantonese))
+    assert listed(api, language="yue", lane="all") == {"飛髮佬"}
+    assert api.get("/api/words/飛髮佬").json()["language"] == "yue"
+
+
 def test_a_bulk_load_shows_what_surged_last_week(api, live):
     live.cycle(20, steady(range(21)) + stories(15, 12, word="天花板"))
     live.cycle(20, stories(20, 5, hour=22))

@@ -8,7 +8,7 @@ from wordtide.arrays import Floats, Ints
 from wordtide.corpus.usage import find_spellings, measure_usage
 from wordtide.discovery.annotate.abbreviations import find_full_forms
 from wordtide.discovery.annotate.categories import CATEGORIES, Classification
-from wordtide.discovery.annotate.languages import is_new, language_of, respelt
+from wordtide.discovery.annotate.languages import is_new, languages_of, respelt
 from wordtide.discovery.annotate.latin import latin_category
 from wordtide.discovery.candidates.selection import Candidates
 from wordtide.discovery.candidates.splits import weakest_splits
@@ -55,6 +55,7 @@ def describe(
             categories[at] = latin_category(spellings[at][0], categories[at])
 
     tags = _parts_of_speech(found.keys, categories, predictions.tags)
+    languages = languages_of(found, [seen[0] for seen in spellings], categories)
     figures = {
         "count": found.counts,
         "documents": found.document_counts(),
@@ -77,7 +78,7 @@ def describe(
             word=spellings[at][0],
             key=found.keys[at],
             category=categories[at],
-            language=language_of(found.keys[at], categories[at]),
+            language=languages[at],
             pos=tags[at],
             spellings=spellings[at],
             full_form=full_forms.get(at) if categories[at] == "abbreviation" else None,

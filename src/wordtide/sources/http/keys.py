@@ -1,12 +1,9 @@
 """Tells a key from a word, in the path and the query of an address."""
 
-import gzip
 import re
 from functools import cache
 
-import msgspec
-
-from wordtide.text.packaged import package_file
+from wordtide.text.wordlists import english
 
 _FEED_WORDS = frozenset(
     """
@@ -108,8 +105,7 @@ def _is_english(text: str) -> bool:
 
 @cache
 def _english_words() -> frozenset[str]:
-    packed = package_file("spellchecker", "resources/en.json.gz").read_bytes()
-    counts = msgspec.json.decode(gzip.decompress(packed), type=dict[str, int])
+    counts = english()
     # Half of the list is rare words, which all have the lowest count.
     lowest = min(counts.values())
     return frozenset(word for word, count in counts.items() if count > lowest) | _FEED_WORDS

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from wordtide.words import Category
+from wordtide.words import Category, Language
 
 Lane = Literal["words", "names"]
 LANES: tuple[Lane, ...] = ("words", "names")
@@ -29,6 +29,7 @@ class Annotations:
     pos: str = ""
     full_form: str | None = None
     is_name: bool = False
+    language: Language | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -154,4 +154,4 @@ def _newest(found: Occurrences, keys: Container[str]) -> dict[str, Example]:
 
 def _annotations(word: Word) -> Annotations:
     described = word.word, word.spellings, word.category, word.pos, word.full_form
-    return Annotations(word.documents, *described, is_name(word.key, word))
+    return Annotations(word.documents, *described, is_name(word.key, word), word.language)

@@ -112,7 +112,7 @@ class Reporter:
                 full_form=annotations.full_form,
                 count=int(count),
                 documents=int(documents),
-                language=language_of(key),
+                language=word.language if word else annotations.language or language_of(key),
                 lane=member.lane,
                 entered=date.fromordinal(member.entered),
                 confirmed=date.fromordinal(member.confirmed) if member.confirmed else None,
