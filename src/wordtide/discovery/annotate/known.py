@@ -6,10 +6,10 @@ from functools import cache
 
 import opencc
 
-from wordtide.discovery.features.wordlists import english
 from wordtide.text.base import BaseDictionary
 from wordtide.text.folding import fold
 from wordtide.text.han import CAPITAL_NUMERALS, NUMERALS
+from wordtide.text.wordlists import english
 
 # A scrap of code, such as c++ or a_b.
 _NOT_A_WORD = re.compile(r"[+#&._%-]")
