@@ -13,14 +13,32 @@ from typing import get_args
 from wordtide import discover
 from wordtide.words import Method
 
-COLUMNS = ("average_precision", "proposed_precision", "proposed_recall", "proposed_f1")
+COLUMNS = (
+    "average_precision",
+    "proposed_precision",
+    "proposed_recall",
+    "proposed_f1",
+    "with_terms",
+)
 
 
-def measure(data: Path, corpus: str, method: Method = "ranker") -> dict[str, float]:
+def measure(
+    data: Path, corpus: str, method: Method = "ranker", with_terms: bool = False
+) -> dict[str, float]:
     gold = data / "data" / "gold" / f"{corpus}.txt.gz"
     with gzip.open(gold, "rt", encoding="utf-8-sig") as file:
         words = discover(("".join(line.split()) for line in file), method=method, everything=True)
-    rows = ({"word": w.word, "proposed": w.proposed, "category": w.category} for w in words)
+    rows = [{"word": w.word, "proposed": w.proposed, "category": w.category} for w in words]
+    figures = _score(data, gold, rows)
+    if with_terms:
+        # The scorer skips terms. Without categories, it scores the list as people see it.
+        figures["with_terms"] = _score(data, gold, [{"word": w.word} for w in words])[
+            "average_precision"
+        ]
+    return figures
+
+
+def _score(data: Path, gold: Path, rows: list[dict]) -> dict[str, float]:
     with TemporaryDirectory() as folder:
         ranked = Path(folder, "ranked.jsonl")
         ranked.write_text("\n".join(map(json.dumps, rows)), "utf-8")
@@ -37,7 +55,7 @@ def main() -> None:
     if not files:
         parser.error(f"{arguments.data} has no corpora in data/gold")
     corpora = [file.name.removesuffix(".txt.gz") for file in files]
-    table = {corpus: measure(arguments.data, corpus, arguments.method) for corpus in corpora}
+    table = {corpus: measure(arguments.data, corpus, arguments.method, True) for corpus in corpora}
     table["mean"] = {column: mean(row[column] for row in table.values()) for column in COLUMNS}
     print(f"{'':22}", *(f"{column:>19}" for column in COLUMNS))
     for corpus, row in table.items():

@@ -15,6 +15,8 @@ from datetime import UTC
 from pathlib import Path
 from statistics import mean, median
 
+import numpy as np
+
 from tests.support.processes import PROGRAM, Daemon, environment
 from wordtide.corpus import find, newest_examples
 from wordtide.corpus.building import build_corpus
@@ -30,6 +32,7 @@ from wordtide.text.base import BaseDictionary
 
 EXAMPLES = 5
 WORDS = 100_000
+WANTED_PRECISION = 0.9
 
 
 def output_of(*command, **options):
@@ -45,6 +48,7 @@ def gold(arguments, scratch):
         scratch / "raw.txt",
         scratch / "dict.txt",
     )
+    by_score = {}
     for score in arguments.score:
         gains, precisions = [], []
         for corpus in sorted((arguments.data / "data/gold").glob("*.gz")):
@@ -58,6 +62,16 @@ def gold(arguments, scratch):
             name = corpus.name.partition(".")[0]
             print(f"{name:22} {lines:5} words  F1 {gains[-1]:+.2f}  precision {precisions[-1]:.2f}")
         print(f"publish_score {score}: F1 {mean(gains):+.2f}, precision {mean(precisions):.3f}\n")
+        by_score[score] = np.array([gains, precisions])
+    if len(by_score) > 1:
+        gain, precision = np.mean([_held_out(by_score, fold) for fold in range(len(gains))], axis=0)
+        print(f"in folds: F1 {gain:+.2f}, precision {precision:.3f}")
+
+
+def _held_out(by_score, fold):
+    """One corpus's figures at the lowest score that is precise enough on the other corpora."""
+    precise = (s for s, f in by_score.items() if np.delete(f[1], fold).mean() >= WANTED_PRECISION)
+    return by_score[min(precise, default=max(by_score))][:, fold]
 
 
 def whole(arguments, _):

@@ -8,7 +8,7 @@ from training.fitting import Recipe, fit
 from training.labels import Label
 from training.ranker import Examples
 from training.tables import save
-from wordtide.discovery.candidates.selection import locate, spell
+from wordtide.discovery.candidates.selection import spell
 from wordtide.discovery.features.extractor import FeatureExtractor
 from wordtide.discovery.features.matrix import Features, stack
 from wordtide.discovery.features.phrases import phrase_features, possible_phrases
@@ -29,7 +29,7 @@ def fit_catchphrases(
     for extractor in extractors:
         corpus, grams, rows = extractor.corpus, extractor.grams, possible_phrases(extractor)
         is_labelled = np.array([key in labels for key in spell(corpus, grams, rows)], bool)
-        phrases = locate(corpus, grams, rows[is_labelled])
+        phrases = extractor.candidates(rows[is_labelled])
         counted.append((phrases.keys, phrase_features(extractor, phrases.rows)))
         features = stack(extractor.features(phrases))
         read.append((phrases.keys, catchphrases.scorer_inputs(extractor, phrases, features)))

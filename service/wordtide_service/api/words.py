@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from wordtide.corpus import find
+from wordtide.corpus.search import find_whole_units
 from wordtide_service.api.dependencies import AppContext
 from wordtide_service.api.live import LiveWindow
 from wordtide_service.word_report import WordReport, report_on
@@ -25,7 +25,7 @@ class Counts:
 @router.get("/api/counts/{text:path}")
 def counts(text: Text, context: AppContext) -> Counts:
     """How often the text occurs, as whole units, in the window's distinct sentences."""
-    found = find(context.shared(LiveWindow).corpus(), [text])
+    found = find_whole_units(context.shared(LiveWindow).corpus(), [text])
     return Counts(int(found.counts[0]), *found.neighbours(0))
 
 

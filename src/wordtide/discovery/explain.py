@@ -67,7 +67,7 @@ def explain(
     """`found` comes from `look_up`. `ranked` holds the proposed words and near misses, by key."""
     corpus, [key] = found.corpus, found.keys
     units, word = corpus.base.cut(key), ranked.get(key)
-    cuts = range(1, len(units)) if len(units) <= MAX_CHARACTERS else ()
+    cuts = range(1, len(units)) if len(key) <= MAX_CHARACTERS else ()
     halves = find(corpus, ["".join(half) for cut in cuts for half in (units[:cut], units[cut:])])
     left, right = found.neighbours(0)
     whole = _part(key, left, right)
@@ -121,23 +121,30 @@ def _reason(
     word, kinds = ranked.get(key), measure(units)[0].tolist()
     if word and word.proposed and word.category == "term":
         return "Proposed as a term: a complete expression that a segmenter may still split."
+    if word and word.proposed and word.category == "catchphrase":
+        return (
+            "Proposed as a catchphrase: it is far commoner than ordinary Chinese would make it, "
+            "and is used as a whole in unrelated texts."
+        )
     if word and word.proposed:
         return f"Proposed, with a score of {word.score:.2f}."
     if corpus.base.knows(key):
         return "Not proposed: the base dictionary already lists it."
     if not units or Kind.BOUNDARY in kinds:
-        return "Not proposed: nothing joins across punctuation or a space."
+        return "Not proposed: nothing joins across punctuation, or a space between like scripts."
     if count == 0:
-        return "Not proposed: it never begins and ends with a unit in the counted text."
+        return "Not proposed: the counted text does not hold it, unless as part of other words."
     if count < min_count:
         return (
             f"Not proposed: its count is {count}, below the minimum of {min_count}. "
             "A repeated sentence counts once, and so do the copies of a template."
         )
-    if len(units) > MAX_CHARACTERS:
-        return f"Not proposed: it has {len(units)} units, and a word has at most {MAX_CHARACTERS}."
-    if len(key) == 1 or set(kinds) == {Kind.NUMBER}:
-        return "Not proposed: a number or a single character is never a candidate."
+    if len(key) > MAX_CHARACTERS:
+        return f"Not proposed: it has {len(key)} characters, and the limit is {MAX_CHARACTERS}."
+    if len(key) == 1:
+        return "Not proposed: a single character is never a candidate."
+    if not word and Kind.NUMBER in kinds:
+        return "Not proposed: it is used as a quantity, a date, a price or a label."
     if word and word.category == "collocation":
         return "Not proposed: it is grammatical glue, not a word."
     longer = (w for w in ranked.values() if key in w.key and w.proposed and 2 * w.count > count)

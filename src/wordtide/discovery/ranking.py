@@ -13,7 +13,7 @@ from wordtide.discovery.annotate.describing import describe
 from wordtide.discovery.annotate.known import is_new
 from wordtide.discovery.candidates import classic
 from wordtide.discovery.candidates.formulas import Thresholds
-from wordtide.discovery.candidates.selection import Candidates, locate
+from wordtide.discovery.candidates.selection import Candidates
 from wordtide.discovery.features.extractor import FeatureExtractor
 from wordtide.discovery.model.catchphrases import catchphrase_model
 from wordtide.discovery.model.ranker import Predictions, predict, prefilter, shipped_model
@@ -107,7 +107,7 @@ def _judge(
         else classic.by_entropy_ratio(grams, thresholds)
     )
     rows = extractor.rows
-    candidates = locate(extractor.corpus, grams, rows[accepted[rows] | (scores[rows] >= floor)])
+    candidates = extractor.candidates(rows[accepted[rows] | (scores[rows] >= floor)])
     predictions = predict(candidates, extractor.features(candidates), model, rerank=False)
     rows = candidates.rows
     return (

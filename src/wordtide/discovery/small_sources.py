@@ -14,7 +14,7 @@ _MOST_SHARE = 0.2
 def small_parts(corpus: Corpus) -> Iterator[Corpus]:
     """The text of the small sources, then that of the small ones among those, and so on.
 
-    Sources are small if together they have less text than any other source.
+    Sources are small if together they have at most half the text of any other source.
     """
     while True:
         sentences = corpus.sentences
@@ -22,7 +22,7 @@ def small_parts(corpus: Corpus) -> Iterator[Corpus]:
         sizes = np.bincount(sources, np.diff(sentences.starts))
         ascending = np.sort(sizes[sizes > 0])
         totals = np.cumsum(ascending)[:-1]
-        [ends] = ((totals < ascending[1:]) & (totals <= _MOST_SHARE * sizes.sum())).nonzero()
+        [ends] = ((2 * totals <= ascending[1:]) & (totals <= _MOST_SHARE * sizes.sum())).nonzero()
         if not len(ends):
             return
         corpus = corpus.select(np.flatnonzero(sizes[sources] <= ascending[ends[-1]]))

@@ -20,7 +20,7 @@ from wordtide.text.kinds import Kind
 _LEAST_PREDICTED = 0.4
 # and no one unit that begins with it has more than this share of those.
 _MOST_OF_ONE_UNIT = 0.45
-# The cut is mended if it crosses this share of the word's uses, or leaves fewer than `min_count`.
+# The cut is mended if it crosses this share of the word's uses, or leaves it rare.
 _LEAST_CROSSED = 0.5
 # A commoner unit is no context by itself: a word with so many of its uses is found uncrossed too.
 _TELLING_USES, _TELLING_SHARE = 500, 1e-4
@@ -84,7 +84,7 @@ class _Side:
         rows, firsts, uses = ranges(starts[words], sizes), np.cumsum(sizes) - sizes, uses[words]
         crossing = counts[rows] * self._is_crossing[ranks[rows]]
         crossed = np.add.reduceat(crossing, firsts)
-        is_hidden = (crossed >= _LEAST_CROSSED * uses) | (uses - crossed < min_count)
+        is_hidden = (crossed >= _LEAST_CROSSED * uses) | (uses - crossed < 2 * min_count)
         is_hidden &= np.maximum.reduceat(crossing, firsts) <= _MOST_OF_ONE_UNIT * uses
         chosen = rows[is_hidden.repeat(sizes) & (crossing > 0)]
         is_chosen = np.zeros(len(self._ranks), bool)

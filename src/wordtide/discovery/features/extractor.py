@@ -6,7 +6,7 @@ from wordtide.arrays import Ints
 from wordtide.corpus import Corpus
 from wordtide.discovery.candidates.edges import mend_cut
 from wordtide.discovery.candidates.ngrams import count_ngrams
-from wordtide.discovery.candidates.selection import Candidates, possible_words
+from wordtide.discovery.candidates.selection import Candidates, locate, possible_words
 from wordtide.discovery.features.cohesion import Cohesion
 from wordtide.discovery.features.contexts import context_features
 from wordtide.discovery.features.keyness import Keyness
@@ -35,6 +35,9 @@ class FeatureExtractor:
         rows = possible_words(corpus, grams)
         self.rows = rows[~self._numbers.amounts()[rows]]
         """The n-grams that could be words."""
+
+    def candidates(self, rows: Ints) -> Candidates:
+        return self._numbers.without_quantities(locate(self.corpus, self.grams, rows))
 
     def counted_features(self, rows: Ints) -> Features:
         """Those that need no search of the text, and so are cheap enough for every n-gram."""

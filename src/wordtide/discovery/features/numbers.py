@@ -34,6 +34,7 @@ _WORD_DIGITS = range(3, 7)
 """How long a number may be that is a word by itself."""
 # After more characters than this, a number is a label: a part in a drawing, a version, a sequel.
 _LONGEST_STEM = 2
+_MOSTLY = 0.6
 _OTHER_NUMBERS = (-3, -2, -1, 1, 2, 3)
 
 
@@ -81,12 +82,20 @@ class Numbers:
         is_amount |= follows_a_word & (grams.sizes > 1) & self._is_number[lasts]
         bare = [n.isdigit() and (len(n) not in _WORD_DIGITS or n.endswith("00")) for n in numbers]
         is_amount[rows[bare]] = True
+        attached = np.maximum(grams.left.commonest[rows], grams.right.commonest[rows])
+        is_amount[rows] |= self._is_number[lasts[rows]] & (attached > _MOSTLY * grams.counts[rows])
         return is_amount
+
+    def without_quantities(self, candidates: Candidates) -> Candidates:
+        """Less those whose number is mostly part of a quantity that runs on beyond them."""
+        [rows] = np.logical_or(*(self._has_digits[units] for units in _ends(candidates))).nonzero()
+        quantities = rows[self._quantity_shares(candidates.select(rows)) > _MOSTLY]
+        return candidates.select(np.delete(np.arange(len(candidates)), quantities))
 
     def features(self, candidates: Candidates) -> Features:
         """All 0 for a candidate with no number at either end."""
         sequence, starts = self._corpus.units, self._grams.positions[candidates.rows]
-        ends = sequence[starts], sequence[starts + candidates.sizes - 1]
+        ends = _ends(candidates)
         opens, closes = (self._has_digits[units] for units in ends)
         [rows] = (opens | closes).nonzero()
         some, opens, closes = candidates.select(rows), opens[rows], closes[rows]
@@ -135,3 +144,9 @@ class Numbers:
         ids = corpus.vocabulary.find(similar).reshape(-1, len(_OTHER_NUMBERS))
         counts = corpus.unigrams.take(ids, mode="clip") * (ids >= 0) * (ids < len(corpus.unigrams))
         return np.asarray(np.log2(corpus.unigrams[numbers] / (counts.mean(axis=1) + 1)))
+
+
+def _ends(candidates: Candidates) -> tuple[Ints, Ints]:
+    """Each one's first and last unit."""
+    sequence, starts = candidates.corpus.units, candidates.grams.positions[candidates.rows]
+    return sequence[starts], sequence[starts + candidates.sizes - 1]

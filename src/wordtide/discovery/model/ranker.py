@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from wordtide.arrays import Floats, Ints
-from wordtide.discovery.candidates.selection import Candidates, locate, prefilter_rows, spell
+from wordtide.discovery.candidates.selection import Candidates, prefilter_rows, spell
 from wordtide.discovery.features.contexts import tag_scores
 from wordtide.discovery.features.extractor import FeatureExtractor, chunks
 from wordtide.discovery.features.matrix import Features, join
@@ -77,7 +77,7 @@ def prefilter(extractor: FeatureExtractor, network: Network, also: Ints) -> Cand
     near = order[room : 3 * room]
     near = near[grams.lengths[rows[near]] < 4]
     listed = [bool(mandarin_gloss(key)) for key in spell(corpus, grams, rows[near])]
-    return locate(corpus, grams, np.union1d(rows[np.append(order[:room], near[listed])], also))
+    return extractor.candidates(np.union1d(rows[np.append(order[:room], near[listed])], also))
 
 
 def reranking_features(candidates: Candidates, scorer_logits: Floats) -> Features:
