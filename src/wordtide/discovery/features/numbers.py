@@ -26,7 +26,7 @@ _SIGNS_AFTER, _SIGNS_BEFORE = to_codes("%‰°℃+"), to_codes("$¥￥€£#")
 _SEPARATORS = to_codes(".:,-/~—–×*")
 _LEADING_NUMBER = re.compile("[0-9]+")
 _UNIT_OF_MEASURE = re.compile(
-    "[0-9]+(?:[kcmn]m|[km]g|ml|[kmgt]b(?:ps)?|[kmg]?hz|k?wh?|[mn]s|mins?|hrs?|px|fps|mah|rmb|usd"
+    "[0-9]+(?:[kcmn]m|[km]g|ml|[kmgt]b(?:ps)?|[kmg]?hz|[kmg]?wh?|[mn]s|mins?|hrs?|px|fps|mah|rmb|usd"
     "|st|nd|rd|th|[ap]m|[hlmvx])[0-9]*|[0-9]{2,}[a-z]"
 )
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
