@@ -31,7 +31,7 @@ _SCORERS_BEFORE_RERANKING = 2
 # in a large one a number that grows with the text, up to a limit.
 _LEAST_PREFILTER_SCORE = 0.005
 _ALWAYS_KEPT = 2000
-_UNITS_PER_KEPT = 140
+_UNITS_PER_KEPT = 220
 _MAX_KEPT = 120_000
 
 
