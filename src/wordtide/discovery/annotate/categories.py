@@ -24,9 +24,11 @@ _MOST_WORD_OF_A_TERM = 0.55
 _LEAST_WORD_INSIDE_A_TERM = 0.7
 # In a shorter string, the model's doubt is about an affix, not between a word and a phrase.
 _TERM_CHARACTERS = 4
-_LEAST_CATCHPHRASE = 0.25
-# A term is proposed in any case, so it takes more to call it a catchphrase.
-_LEAST_CATCHPHRASE_OF_A_TERM = 0.4
+# The score that proposes a catchphrase falls as sure ones make up more of the candidates: in text
+# that is full of them, a doubtful one is likelier to be one too.
+_SURE_CATCHPHRASE, _SHARES_SURE, _LEAST_CATCHPHRASE = 0.5, (0.01, 0.04), (0.45, 0.25)
+# From this score it has the category, proposed or not, so that trends can follow it.
+_POSSIBLE_CATCHPHRASE = 0.15
 _LEAST_CATEGORY = 0.36
 _GLUE_UNITS = 3
 _MOST_GLUE, _MOST_SURE_GLUE = 0.3, 0.05
@@ -52,19 +54,19 @@ def classify_by_ranker(
     """Propose by the ranker's own probabilities, and by each candidate's score as a catchphrase."""
     word, terms = predictions.word, _is_term(candidates, predictions)
     words = (word + predictions.term / 2 >= LEAST_WORD) & ~terms
-    least = np.where(terms, _LEAST_CATCHPHRASE_OF_A_TERM, _LEAST_CATCHPHRASE)
-    phrases = (catchphrase >= least) & ~words
+    share_sure = np.count_nonzero(catchphrase >= _SURE_CATCHPHRASE) / max(len(candidates), 1)
+    phrases = (catchphrase >= np.interp(share_sure, _SHARES_SURE, _LEAST_CATCHPHRASE)) & ~words
+    is_possible = (catchphrase >= np.maximum(_POSSIBLE_CATCHPHRASE, word)) & ~words & ~terms
     # A catchphrase is a complete expression, as a term is.
-    term = np.maximum(predictions.term, catchphrase * phrases)
+    term = np.maximum(predictions.term, catchphrase * (phrases | is_possible))
     # Nothing is proposed beside the word that it is part of. A term is made of words, such as
     # 带货 in 直播带货, so of its parts only the doubtful ones are withheld.
     whole = _best_whole(candidates, word * words)
     in_term = _best_whole(candidates, term * (terms | phrases)) > 0
     is_free = (whole == 0) & (~in_term | (word >= _LEAST_WORD_INSIDE_A_TERM))
     accepted = (words | terms | phrases) & is_free
-    return classify(
-        candidates, replace(predictions, term=term), units, word * (1 - whole), accepted, phrases
-    )
+    predictions, scores = replace(predictions, term=term), word * (1 - whole)
+    return classify(candidates, predictions, units, scores, accepted, phrases | is_possible)
 
 
 def classify(
