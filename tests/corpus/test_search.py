@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordtide.corpus import find, find_overlaps, newest_examples
+from wordtide.corpus import find, find_across_units, newest_examples
 from wordtide.corpus.building import build_corpus
 from wordtide.corpus.search import find_whole_units
 from wordtide.corpus.usage import find_spellings
@@ -51,13 +51,13 @@ CROSSING = st.text("王大为了解上分析的b1 ，", max_size=14)
     st.lists(CROSSING, max_size=8),
     st.lists(st.text("王大为上分b", min_size=2, max_size=3), max_size=5),
 )
-def test_uses_and_overlaps_together_are_every_match_of_the_characters(base, contents, strings):
+def test_whole_units_and_overlaps_are_every_match_of_the_characters(base, contents, strings):
     corpus = build_corpus([Document(text) for text in contents], base, NOW)
     text = "".join(corpus.vocabulary.strings[unit] for unit in corpus.units)
     uses = find(corpus, strings)
-    overlaps = find_overlaps(corpus, strings, np.arange(len(corpus.sentences.hashes)))
+    overlaps = find_across_units(corpus, strings, np.arange(len(corpus.sentences.hashes)))
     expected = [sum(text.startswith(s, at) for at in range(len(text))) for s in strings]
-    assert (uses.counts + overlaps.counts).tolist() == expected
+    assert (find_whole_units(corpus, strings).counts + overlaps.counts).tolist() == expected
     assert (uses.counts >= find_whole_units(corpus, strings).counts).all()
     for found in (uses, overlaps):
         for string, examples in zip(strings, newest_examples(found, 20), strict=True):

@@ -16,6 +16,8 @@ from tests.upgrade import rig
 
 EXPECTED = json.loads((rig.FIXTURES / "expected.json").read_bytes())
 LANES = "/api/emerging?lane=all"
+# The release did not count it in 芡珀/茶叶. Days whose text is still stored are counted again.
+CUT_ACROSS = "/api/words/芡珀茶"
 
 
 def shaped_like(expected, actual):
@@ -84,7 +86,20 @@ def decide(daemon, word, decision):
 @pytest.mark.parametrize("subject", EXPECTED["folder"])
 def test_the_answers_are_those_of_the_release(daemon, origin, subject):
     differences = EXPECTED["backup"][subject] if origin == "backup" else {}
-    assert_kept(EXPECTED["folder"][subject] | differences, daemon.first)
+    expected = EXPECTED["folder"][subject] | differences
+    assert_kept(
+        {path: value for path, value in expected.items() if path != CUT_ACROSS}, daemon.first
+    )
+
+
+def test_a_word_that_jieba_cuts_across_keeps_its_days_and_may_gain_uses(daemon, origin):
+    expected = EXPECTED["folder"]["history"] | (
+        EXPECTED["backup"]["history"] if origin == "backup" else {}
+    )
+    before, after = (answers[CUT_ACROSS]["history"]["days"] for answers in (expected, daemon.first))
+    for old, new in zip(before, after, strict=True):
+        assert (new["date"], new["total"]) == (old["date"], old["total"])
+        assert new["documents"] == old["documents"] or new["documents"] > old["documents"]
 
 
 def test_words_stay_in_their_lanes_from_the_day_they_entered(daemon):

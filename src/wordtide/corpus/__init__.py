@@ -3,14 +3,15 @@
 from wordtide.corpus.concordance import Example, newest_examples, sampled_examples
 from wordtide.corpus.corpus import Corpus
 from wordtide.corpus.occurrences import Occurrences
-from wordtide.corpus.search import find, find_overlaps
+from wordtide.corpus.search import find, find_across_units, find_whole_units
 
 __all__ = [
     "Corpus",
     "Example",
     "Occurrences",
     "find",
-    "find_overlaps",
+    "find_across_units",
+    "find_whole_units",
     "newest_examples",
     "sampled_examples",
 ]

@@ -37,12 +37,12 @@ def find(corpus: Corpus, strings: Sequence[str], sentences: Ints | None = None) 
     jieba would prefer that cut once it knew the string: 王大为 in 王/大/为了, but not 上分 in
     上/分析.
     """
-    return _search(corpus, strings, sentences, uses=True)
+    return _search(corpus, strings, sentences, across=False)
 
 
-def find_overlaps(corpus: Corpus, strings: Sequence[str], sentences: Ints) -> Occurrences:
-    """What `find` leaves out: where the strings' characters belong to other words."""
-    return _search(corpus, strings, sentences, uses=False)
+def find_across_units(corpus: Corpus, strings: Sequence[str], sentences: Ints) -> Occurrences:
+    """Every match that begins or ends inside a unit, whether it is a use or not."""
+    return _search(corpus, strings, sentences, across=True)
 
 
 def find_whole_units(corpus: Corpus, strings: Sequence[str]) -> Occurrences:
@@ -85,7 +85,7 @@ def _spans(is_end: Bools) -> tuple[Ints, Ints]:
 
 
 def _search(
-    corpus: Corpus, strings: Sequence[str], sentences: Ints | None, *, uses: bool
+    corpus: Corpus, strings: Sequence[str], sentences: Ints | None, *, across: bool
 ) -> Occurrences:
     lines, vocabulary = _lines(strings), corpus.vocabulary
     sizes = _spans(np.array([unit == SENTENCE_END for unit in corpus.base.cut(lines)], bool))[1]
@@ -102,7 +102,7 @@ def _search(
         counts, offsets = trie.find(vocabulary.spell(units))
         owners = np.repeat(np.arange(len(strings), dtype=np.int32), counts)
         matches = _Matches.of(vocabulary, units, offsets, lengths[owners])
-        [kept] = (matches.are_uses(sizes[owners] > 1) == uses).nonzero()
+        [kept] = (matches.cross if across else matches.are_uses(sizes[owners] > 1)).nonzero()
         places = positions[matches.firsts[kept]].astype(np.int32)
         parts.append((owners[kept], places, matches.before[kept].astype(np.int32)))
     owners, places, insets = map(np.concatenate, zip(*parts, strict=True))
@@ -157,8 +157,12 @@ class _Matches:
         before, after = offsets - edges.take(firsts), edges.take(lasts + 1) - ends
         return cls(vocabulary, units, firsts, lasts, before, after)
 
+    @property
+    def cross(self) -> Bools:
+        return self.before + self.after > 0
+
     def are_uses(self, may_cross: Bools) -> Bools:
-        is_use: Bools = (self.before == 0) & (self.after == 0)
+        is_use = ~self.cross
         [crossing] = (~is_use & may_cross).nonzero()
         firsts, lasts = self.firsts[crossing], self.lasts[crossing]
         sizes = lasts + 1 - firsts

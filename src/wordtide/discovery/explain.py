@@ -133,7 +133,7 @@ def _reason(
     if not units or Kind.BOUNDARY in kinds:
         return "Not proposed: nothing joins across punctuation, or a space between like scripts."
     if count == 0:
-        return "Not proposed: the counted text does not hold it, unless as part of other words."
+        return "Not proposed: it never occurs in the counted text, unless as part of other words."
     if count < min_count:
         return (
             f"Not proposed: its count is {count}, below the minimum of {min_count}. "

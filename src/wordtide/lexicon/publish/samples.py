@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordtide.corpus import Corpus, Example, find, find_overlaps, sampled_examples
+from wordtide.corpus import Corpus, Example, find_across_units, find_whole_units, sampled_examples
 from wordtide.corpus.usage import count_distinct_uses
 
 MAX_EXAMPLES = 6
@@ -19,7 +19,7 @@ CONTEXT_CHARACTERS = 5
 @dataclass
 class Sample:
     count: int
-    """The word's uses."""
+    """The word's occurrences as whole units. Any other use would break a known word."""
     distinct_uses: int
     """How many of a few documents use it in a sentence unlike those of the others."""
     examples: list[Example]
@@ -32,9 +32,9 @@ class Sample:
 
 def sample_words(corpus: Corpus, keys: Sequence[str]) -> list[Sample]:
     """Sentences are chosen by their hashes, so the samples do not depend on arrival order."""
-    found, share = find(corpus, keys), min(SAMPLE_UNITS / len(corpus.units), 1.0)
+    found, share = find_whole_units(corpus, keys), min(SAMPLE_UNITS / len(corpus.units), 1.0)
     sentences = np.flatnonzero(corpus.sentences.hashes / 2.0**64 <= share)
-    across = find_overlaps(corpus, keys, sentences)
+    across = find_across_units(corpus, keys, sentences)
     return [
         Sample(count, uses, list(map(_unpadded, examples)), overlaps, overlap_count, share)
         for count, uses, examples, overlaps, overlap_count in zip(
