@@ -96,7 +96,9 @@ def test_two_hundred_copies_of_a_headline_count_as_one(base):
 @pytest.mark.parametrize("method", METHODS)
 def test_words_come_best_first_and_once_each(base, method):
     words = ranked(corpus_of(MIXED, base), method=method, everything=True)
-    assert words == sorted(words, key=lambda word: (-word.merit, word.key))
+    assert words == sorted(
+        words, key=lambda w: (-w.merit if method == "ranker" else -w.score, w.key)
+    )
     assert len({word.key for word in words}) == len(words)
     assert all(0 <= word.score <= word.score + word.term_score <= 1.0001 for word in words)
 

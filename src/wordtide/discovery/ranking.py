@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
+from operator import attrgetter
 from typing import get_args
 
 import numpy as np
@@ -29,7 +30,7 @@ _DEFAULT_ZONE = Settings().zone
 @dataclass(frozen=True)
 class Ranking:
     words: list[Word]
-    """By `merit`, ties by key."""
+    """Best first, ties by key."""
     min_count: int
     """The minimum that was used. It is above the one asked for if there were too many n-grams."""
     glue: list[str]
@@ -80,7 +81,9 @@ def rank(
         ).nonzero()
         words |= {w.key: w for w in describe(corpus, *judged, wanted, extractor.units, zone)}
 
-    ranked = sorted(words.values(), key=lambda word: (-word.merit, word.key))
+    # The other methods' scores are no probabilities, so nothing can be added to them.
+    figure = attrgetter("merit" if method == "ranker" else "score")
+    ranked = sorted(words.values(), key=lambda word: (-figure(word), word.key))
     proposed = {word.key for word in ranked if word.proposed}
     new_glue = sorted(key for key in glue if key not in proposed and is_new(key, corpus.base))
     return Ranking(ranked, used_count, new_glue, scored)

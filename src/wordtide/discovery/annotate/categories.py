@@ -6,6 +6,7 @@ import numpy as np
 
 from wordtide.arrays import Bools, Floats, Ints
 from wordtide.discovery.annotate.latin import are_pieces
+from wordtide.discovery.annotate.taiwanese import is_listed_as_taiwanese
 from wordtide.discovery.candidates.selection import Candidates
 from wordtide.discovery.features.tables import FUNCTION_TAGS
 from wordtide.discovery.features.units import Units
@@ -19,6 +20,8 @@ _TERM, _CATCHPHRASE, _AMBIGUOUS, _GLUE = range(len(WORD_CATEGORIES), len(CATEGOR
 
 LEAST_WORD = 0.6
 """What P(word) + P(term) / 2 must reach. Terms count half, as some standards keep them whole."""
+# The model knows only Mandarin, so less is asked of a word that is listed as Taiwanese.
+_LEAST_TAIWANESE_WORD = 0.2
 _LEAST_EXPRESSION = 0.8
 _MOST_WORD_OF_A_TERM = 0.55
 _LEAST_WORD_INSIDE_A_TERM = 0.7
@@ -53,7 +56,11 @@ def classify_by_ranker(
 ) -> Classification:
     """Propose by the ranker's own probabilities, and by each candidate's score as a catchphrase."""
     word, terms = predictions.word, _is_term(candidates, predictions)
-    words = (word + predictions.term / 2 >= LEAST_WORD) & ~terms
+    evidence = word + predictions.term / 2
+    words = evidence >= LEAST_WORD
+    [doubtful] = (~words & (evidence >= _LEAST_TAIWANESE_WORD)).nonzero()
+    words[doubtful] = [is_listed_as_taiwanese(candidates.keys[at]) for at in doubtful.tolist()]
+    words &= ~terms
     share_sure = np.count_nonzero(catchphrase >= _SURE_CATCHPHRASE) / max(len(candidates), 1)
     phrases = (catchphrase >= np.interp(share_sure, _SHARES_SURE, _LEAST_CATCHPHRASE)) & ~words
     is_possible = (catchphrase >= np.maximum(_POSSIBLE_CATCHPHRASE, word)) & ~words & ~terms

@@ -40,6 +40,11 @@ def is_spelt_as_taiwanese(key: str, is_name: bool = False) -> bool:
     return key in taiwanese() and _is_listed_alone(key) and _keyness(key) >= _DISTINCTIVE
 
 
+def is_listed_as_taiwanese(key: str) -> bool:
+    """Whether a dictionary vouches for it as a word, and as no word of Mandarin's own."""
+    return bool(mandarin_gloss(key) or key in taiwanese()) and is_spelt_as_taiwanese(key)
+
+
 def find_taiwanese(found: Occurrences, spellings: Mapping[int, str]) -> list[int]:
     """Of some words, given by index with their usual spelling, those that are Taiwanese by use."""
     simplified = sounds().simplified
