@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from training.background import build_background
 from training.catchphrases import fit_catchphrases, save_catchphrases
+from training.coinages import train_novelty
 from training.labels import read_labels
 from training.ranker import Examples, fit_model, held_out, save_model
 from training.spelling import build_spelling_model
@@ -42,6 +44,7 @@ def main() -> None:
     if not (data / "data" / "streams").is_dir():
         parser.error(f"{data} has no data/streams folder")
     if not arguments.labels_only:
+        build_background(data)
         corpora = [corpus_of(read_stream(data, name)) for name in STREAMS]
         build_tables(corpora)
         build_spelling_model(corpora)
@@ -58,6 +61,7 @@ def main() -> None:
     model, examples = fit_model(extractors, labels, phrases)
     save_model(model)
     report(examples, held_out(model.rerankers, examples.keys, examples.features))
+    train_novelty(data)
 
 
 if __name__ == "__main__":

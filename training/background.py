@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -49,12 +49,17 @@ def dated_documents(data: Path, name: str) -> list[tuple[str, str]]:
     return [(r.get("published") or "", Document(r["text"], r["title"]).content) for r in rows]
 
 
-def texts_before(data: Path, day: str) -> list[str]:
+def prose(text: str) -> str:
+    """Folded, with a sentence on each line."""
+    return _SPACE_BESIDE_HAN.sub("", mark_sentences(fold(text)))
+
+
+def texts_before(data: Path, day: str, streams: Collection[str] = STREAMS) -> list[str]:
     """For each stream with text before that ISO date, its distinct folded sentences."""
     texts = []
-    for name in STREAMS:
+    for name in streams:
         if older := [text for date, text in dated_documents(data, name) if date < day]:
-            text = _SPACE_BESIDE_HAN.sub("", mark_sentences(fold("\n".join(older))))
+            text = prose("\n".join(older))
             texts.append("\n".join(dict.fromkeys(text.split("\n"))))
     return texts
 

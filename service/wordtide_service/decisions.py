@@ -6,17 +6,18 @@ from wordtide.lexicon.publish.policy import Policy
 from wordtide.lexicon.records import Lexicon, Update
 from wordtide.lexicon.review.decisions import DecisionKind, decide, roll_back
 from wordtide.lexicon.review.status import WordStatus, word_status
+from wordtide.lexicon.review.typed import typed_key
 from wordtide.lexicon.updates import Author
 from wordtide.storage.cycles import CycleStore
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.text.base import Entry
-from wordtide.text.folding import fold
 from wordtide.words import Category
 from wordtide_workers.context import Context
 
 
 def status_of(context: Context, text: str) -> WordStatus:
-    key, lexicon = fold(text.strip()), context.store(LexiconStore).lexicon()
+    lexicon = context.store(LexiconStore).lexicon()
+    key = typed_key(lexicon, text)
     word = context.store(CycleStore).scored().words.get(key)
     return word_status(lexicon, key, word, Policy.of(context.settings))
 

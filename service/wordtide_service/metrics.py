@@ -18,6 +18,7 @@ from wordtide.storage.emerging import EmergingStore
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.storage.metrics import COUNTERS, DURATION_BUCKETS_SECONDS, DURATIONS, MetricStore
 from wordtide.storage.totals import queue_totals
+from wordtide.trends.detect.lanes import LANES
 from wordtide.trends.report.filters import select_emerging
 from wordtide_service.status import read_status
 from wordtide_workers.context import Context
@@ -100,7 +101,7 @@ class EmergingCollector(Collector):
         documents = GaugeMetricFamily(
             "wordtide_emerging_documents", "Recent documents that hold the word.", labels=labels
         )
-        for lane in ("words", "names"):
+        for lane in LANES:
             for item in select_emerging(report, lexicon, lane=lane)[:EMERGING_PER_LANE]:
                 growth.add_metric([lane, item.word], item.growth)
                 documents.add_metric([lane, item.word], item.recent_documents)

@@ -53,7 +53,7 @@ class FeedSettings(Struct, frozen=True, forbid_unknown_fields=True):
 class WebhookSettings(Struct, frozen=True, forbid_unknown_fields=True):
     url: str
     """An http(s) address, which gets JSON, or any that Apprise supports. It is a secret."""
-    lane: Literal["words", "names", "all"] = "words"
+    lane: Literal["coinages", "words", "names", "all"] = "words"
     digest: bool = False
     """On, one message a day; off, each word as it emerges."""
     digest_hour: Annotated[int, Meta(ge=0, le=23)] = 8

@@ -5,8 +5,9 @@ from typing import get_args
 
 import pytest
 
+from wordtide.discovery.novelty.reasons import ReasonKind
 from wordtide.lexicon.records import Action, Hold
-from wordtide.words import Category, Language
+from wordtide.words import Category, Language, Novelty
 from wordtide_service.dashboard import STATIC
 
 STRING = r'"([^"]*)"'
@@ -27,7 +28,14 @@ def test_every_message_is_translated_with_its_placeholders_and_none_is_left_over
 
 @pytest.mark.parametrize(
     ("table", "codes"),
-    [("CATEGORIES", Category), ("LANGUAGES", Language), ("ACTIONS", Action), ("HOLDS", Hold)],
+    [
+        ("CATEGORIES", Category),
+        ("LANGUAGES", Language),
+        ("NOVELTIES", Novelty),
+        ("REASONS", ReasonKind),
+        ("ACTIONS", Action),
+        ("HOLDS", Hold),
+    ],
 )
 def test_every_code_of_the_api_has_a_label(table, codes):
     labels = re.search(rf"const {table} = {{(.*?)}};", SCRIPTS, re.DOTALL)[1]

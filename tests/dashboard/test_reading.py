@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.dashboard.conftest import FORMULA, MARKUP
 
 PAGES = {
+    "coinages": ".likely table",
     "emerging": "table.emerging",
     "word/留白假": ".cut",
     "review": ".evidence .cut",
@@ -33,7 +34,7 @@ def test_every_page_fits_a_phone_in_traditional_chinese(visit, daemon):
 
 
 def test_search_takes_either_script_and_filters_live_in_the_address(visit):
-    page = visit("")
+    page = visit("emerging")
     page.get_by_role("searchbox").fill("桌寵")
     page.get_by_label("Period").select_option("7d")
     page.get_by_label("Source", exact=True).select_option("栈桥技术社区")
@@ -49,6 +50,16 @@ def test_search_takes_either_script_and_filters_live_in_the_address(visit):
     assert "留白" not in page.locator("tbody .headword").all_inner_texts()
 
 
+def test_an_answer_leaves_unchanged_controls_alone(visit):
+    page = visit("emerging?q=桌宠")
+    expect(page.locator("tbody .headword")).to_have_count(1)
+    controls = page.evaluate_handle(
+        "[...document.querySelectorAll('option, .tabs a, .dateline a')]"
+    )
+    page.evaluate("document.querySelector('main > .region').refresh()")
+    assert controls.evaluate("controls => controls.every(control => control.isConnected)")
+
+
 def test_a_chosen_source_survives_an_answer_that_arrives_just_after(visit):
     page = visit("")
     source = page.get_by_label("Source", exact=True)
@@ -61,10 +72,13 @@ def test_a_chosen_source_survives_an_answer_that_arrives_just_after(visit):
 
 def test_a_word_page_shows_the_evidence_that_the_api_gives(visit, daemon):
     found = daemon.http.get("/api/words/糖霜柿").json()
-    page = visit("")
+    page = visit("emerging")
     page.get_by_role("link", name="糖霜柿", exact=True).click()
     expect(page.locator(".figures dd").first).to_have_text(str(found["count"]))
     expect(page.locator(".concordance li")).to_have_count(len(found["examples"]))
+    reasons = [reason["text"] for reason in found["novelty_reasons"]]
+    assert reasons
+    expect(page.locator(".reasons li")).to_have_count(len(reasons))
     link = page.locator(".concordance a").first
     expect(link).to_have_attribute("href", found["examples"][0]["url"])
     expect(page.locator(".entropy .fan").last).to_have_text(f"{found['right_entropy']:.1f}")

@@ -20,6 +20,7 @@ def test_each_empty_page_says_what_to_do_next(context, serve, open_page):
     url = serve(context)
     page = open_page(f"{url}/#/")
     for route, action in {
+        "coinages": "Add a feed",
         "emerging": "Add a feed",
         "review": "Correct a text",
         "dictionary": "Review proposed words",

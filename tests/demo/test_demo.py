@@ -22,8 +22,8 @@ def test_the_sample_is_a_fortnight_of_distinct_text():
 
 def test_the_sample_holds_no_word_that_the_product_is_measured_on(shared):
     text = fold("\n".join(post.title + "\n" + post.text for post in POSTS))
-    for name in ("buzzwords.tsv", "taiwanese_in_news.txt"):
-        lines = (shared / "data" / "words" / name).read_text().splitlines()
+    for name in ("words/buzzwords.tsv", "words/taiwanese_in_news.txt", "slang/words.txt"):
+        lines = (shared / "data" / name).read_text().splitlines()
         assert [line for line in lines if fold(line.split("\t")[0]) in text] == []
 
 
@@ -66,4 +66,6 @@ def test_the_demo_proposes_and_reports_words_through_the_real_workers(tmp_path):
         daemon.settle(len(POSTS))
         assert len(words("/api/proposals")) >= 25
         wait_for(lambda: "留白假" in words("/api/emerging"), 20)
+        assert words("/api/emerging?lane=coinages")
+        assert words("/api/likely-coinages")
     assert not (tmp_path / "data").exists()

@@ -44,7 +44,7 @@ class _Site(BaseHTTPRequestHandler):
     """RSS with an ETag, sent in two halves so that a kill can fall between them."""
 
     def do_GET(self):
-        entries = list(self.server.entries[self.path.strip("/")])
+        entries = list(self.server.entries[self.path.partition("?")[0].strip("/")])
         etag = f'"{len(entries)}"'
         items = "".join(
             f"<item><title>{d.title}</title><description>{d.text}</description>"

@@ -66,9 +66,10 @@ class WebhookSender:
         return is_due and (hook.digest or bool(self._news(webhook, ledger)))
 
     def _news(self, webhook: Webhook, ledger: AlertLedger) -> list[EmergingWord]:
-        report = self._context.store(EmergingStore).report()
+        report = news(self._context.store(EmergingStore).report())
         items = select_emerging(report, self._lexicon.lexicon(), lane=webhook.settings.lane)
-        return news(report, items, ledger.told_among([item.key for item in items]))
+        told = ledger.told_among([item.key for item in items])
+        return [item for item in items if item.key not in told]
 
     def _deliver(self, webhook: Webhook, ledger: AlertLedger) -> None:
         """One message. What does not fit follows at the next wake-up."""

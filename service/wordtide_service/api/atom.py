@@ -10,10 +10,10 @@ from fastapi import APIRouter, Request, Response
 
 from wordtide.storage.emerging import EmergingStore
 from wordtide.storage.lexicon import LexiconStore
-from wordtide.trends.report.alerts import growth_in_words
+from wordtide.trends.report.alerts import use_in_words
 from wordtide.trends.report.emerging import EmergingWord
 from wordtide.trends.report.filters import LaneFilter, select_emerging
-from wordtide.words import Category, Language
+from wordtide.words import Category, Language, Novelty
 from wordtide_service.api.access import FEED_PATH, feed_key
 from wordtide_service.api.dependencies import AppContext
 
@@ -29,6 +29,7 @@ def emerging_feed(
     lane: LaneFilter | None = None,
     category: Category | None = None,
     language: Language | None = None,
+    novelty: Novelty | None = None,
     source: str = "",
 ) -> Response:
     """One entry for each confirmed word, newest first. The filters are those of /api/emerging.
@@ -44,23 +45,28 @@ def emerging_feed(
         lane=lane,
         category=category,
         language=language,
+        novelty=novelty,
         source=source,
         confirmed=True,
     )
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(feed, id=_urn(f"{lane} {category} {language} {source}"), title="Wordtide: emerging words")
+    # A feed's id must never change, so a filter that was added later counts only where it is set.
+    name = f"{lane} {category} {language} {source}" + (f" {novelty}" if novelty else "")
+    title = "coinages" if lane == "coinages" else "emerging words"
+    _add(feed, id=_urn(name), title=f"Wordtide: {title}")
     _add(feed, updated=_midnight(report.as_of or date(1970, 1, 2), zone))
     _add(SubElement(feed, "author"), name="Wordtide")
     # Built anew, since the address that was asked for may hold the token.
-    key = feed_key(context.settings)
-    query = {"lane": lane, "category": category, "language": language, "source": source, "key": key}
-    own = request.url.replace_query_params(**{k: v for k, v in query.items() if v})
+    query = {"lane": lane, "category": category, "language": language, "novelty": novelty}
+    own_query = {**query, "source": source, "key": feed_key(context.settings)}
+    own = request.url.replace_query_params(**{k: v for k, v in own_query.items() if v})
     SubElement(feed, "link", rel="self", href=str(own))
     SubElement(feed, "link", href=home)
     for item in sorted(items, key=_announced, reverse=True):
         entry = SubElement(feed, "entry")
         _add(entry, id=_urn(item.key), title=item.word, updated=_midnight(_announced(item), zone))
         _add(entry, summary=_summary(item))
+        SubElement(entry, "category", term=item.lane)
         SubElement(entry, "link", href=f"{home}#/word/{quote(item.word, safe='')}")
     return Response(tostring(feed, "utf-8", xml_declaration=True), media_type=MEDIA_TYPE)
 
@@ -86,4 +92,4 @@ def _midnight(day: date, zone: tzinfo) -> str:
 
 def _summary(item: EmergingWord) -> str:
     example = f" {item.example.text} ({item.example.source})" if item.example else ""
-    return f"{growth_in_words(item)}. First seen {item.first_seen}.{example}"
+    return f"{use_in_words(item)}. First seen {item.first_seen}.{example}"

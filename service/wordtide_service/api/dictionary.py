@@ -12,8 +12,8 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from wordtide.errors import NotFoundError
 from wordtide.lexicon.export.formats import FILE_NAMES, Format, Script, Selection, left_out_of
 from wordtide.lexicon.records import DictionaryEntry, Event
+from wordtide.lexicon.review.typed import typed_key
 from wordtide.storage.lexicon import LexiconStore
-from wordtide.text.folding import fold
 from wordtide.words import Category, Language
 from wordtide_service.api.dependencies import AppContext, Limit, Offset, Page
 from wordtide_service.downloads import Downloads
@@ -57,8 +57,8 @@ def contents(
     left_out_of_format: Annotated[Format | None, Query(alias="left_out_of")] = None,
 ) -> Contents:
     """Published or rejected words, in the window or not, the latest changed first."""
-    lexicon, part = context.store(LexiconStore).lexicon(), fold(q.strip())
-    records = lexicon.records
+    lexicon = context.store(LexiconStore).lexicon()
+    records, part = lexicon.records, typed_key(lexicon, q)
     if status == "published":
         everything: Iterable[DictionaryEntry] = lexicon.published.values()
     else:

@@ -1,4 +1,4 @@
-"""The words that are surging."""
+"""The lanes: coinages, and the words and names that are surging."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -10,10 +10,11 @@ from wordtide.errors import InputError
 from wordtide.settings import Seconds
 from wordtide.storage.emerging import EmergingStore
 from wordtide.storage.lexicon import LexiconStore
+from wordtide.trends.detect.past import OLD_DAYS
 from wordtide.trends.detect.surge import DAYS_NEEDED
 from wordtide.trends.report.emerging import EmergingWord
 from wordtide.trends.report.filters import LaneFilter, StatusFilter, select_emerging
-from wordtide.words import Category, Language
+from wordtide.words import Category, Language, Novelty
 from wordtide_service.api.dependencies import AppContext, Limit, Offset
 
 router = APIRouter(tags=["trends"])
@@ -32,6 +33,8 @@ class EmergingPage:
     days_of_history: int
     days_needed: int
     """Nothing can emerge from a source until it has this many days of history."""
+    days_needed_for_past: int
+    """With no more history than this, the sources' past cannot show that a word is established."""
     sources: list[str]
     """The values that the `source` filter can take."""
 
@@ -46,12 +49,14 @@ def emerging(
     category: Category | None = None,
     status: StatusFilter | None = None,
     language: Language | None = None,
+    novelty: Novelty | None = None,
     source: str = "",
     period: Period = "",
     confirmed: Confirmed = False,
 ) -> EmergingPage:
     """The strongest and newest first: by default the `words` lane, less the rejected and the glue.
 
+    `lane=coinages` has what is new to the language and spreading, and `all` lists each word once.
     `category=name` selects the `names` lane. `q` matches part of a word, in either script.
     """
     try:
@@ -67,6 +72,7 @@ def emerging(
         category=category,
         status=status,
         language=language,
+        novelty=novelty,
         source=source,
         period_seconds=seconds,
         confirmed=confirmed,
@@ -77,5 +83,6 @@ def emerging(
         as_of=report.as_of,
         days_of_history=report.days_of_history,
         days_needed=DAYS_NEEDED,
+        days_needed_for_past=OLD_DAYS,
         sources=sorted({share.name for item in report.items for share in item.sources}),
     )

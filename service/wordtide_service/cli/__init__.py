@@ -33,7 +33,7 @@ COMMANDS = {
         "forget": ("forget", "Take documents out, with what was published because of them."),
     },
     "Words": {
-        "emerging": ("emerging", "List the words that are surging."),
+        "emerging": ("emerging", "List the coinages, or the words or names that are surging."),
         "proposals": ("proposals", "List the words that the last cycle proposed."),
         "explain": ("explain", "Say why a string was or was not proposed."),
         "accept": ("decisions", "Publish words, whether or not they were proposed."),

@@ -72,9 +72,10 @@ def reject(settings: Settings, **options: Any) -> None:
 @click.argument("category", type=_CATEGORIES, metavar="CATEGORY")
 @_on_words
 def categorise(settings: Settings, **options: Any) -> None:
-    """Give words another category: name, abbreviation, derived, new, term or ambiguous.
+    """Give words another category.
 
-    The category `collocation` remembers them as grammatical glue, and retracts them.
+    CATEGORY is name, abbreviation, derived, new, term, catchphrase or ambiguous. The category
+    `collocation` remembers them as grammatical glue, and retracts them.
     """
     _decide(settings, "Recategorised", None, **options)
 

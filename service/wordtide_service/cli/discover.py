@@ -3,13 +3,19 @@
 import click
 
 from wordtide.discovery.ranking import rank
+from wordtide.lexicon.review.likeliest import with_novelty
 from wordtide.settings import Settings
+from wordtide.words import Novelty
 from wordtide_service.cli.files import count_files
-from wordtide_service.cli.listing import print_words, rows_to_show, top_option
+from wordtide_service.cli.listing import (
+    novelty_option,
+    print_words,
+    rows_to_show,
+    top_option,
+    word_columns,
+)
 from wordtide_service.cli.options import file_options, ranking_options, with_settings
 from wordtide_service.cli.terminal import progress
-
-_COLUMNS = ("word", "score", "count", "documents", "category", "language", "full_form")
 
 
 @click.command()
@@ -22,6 +28,7 @@ _COLUMNS = ("word", "score", "count", "documents", "category", "language", "full
     show_default=True,
     help="The longest collocation, for that method.",
 )
+@novelty_option
 @top_option
 @click.option("--all", "everything", is_flag=True, help="Every ranked candidate, proposed or not.")
 @click.option(
@@ -38,11 +45,15 @@ def discover(
     column: str | None,
     encoding: str | None,
     max_units: int,
+    novelty: Novelty | None,
     top: int | None,
     everything: bool,
     output: str,
 ) -> None:
-    """Find the new words in FILES, best first. A folder, or - for standard input, will do."""
+    """Find the new words in FILES, best first. A folder, or - for standard input, will do.
+
+    With --novelty new, the likeliest coinages come first.
+    """
     corpus = count_files(settings, files, column, encoding)
     with progress("Ranking", None):
         ranking = rank(
@@ -55,7 +66,8 @@ def discover(
         )
     if ranking.min_count > settings.min_count:
         click.echo(f"To bound memory, --min-count was raised to {ranking.min_count}.", err=True)
-    words = ranking.words[: rows_to_show(top, output)]
+    chosen = with_novelty(ranking.words, novelty)
+    words = chosen[: rows_to_show(top, output)]
     if output == "jieba":
         from wordtide.lexicon.export.formats import in_order, render
         from wordtide.lexicon.publish.publisher import publishable
@@ -63,7 +75,10 @@ def discover(
         entries = in_order(publishable(corpus, words, settings.publish_score))
         click.echo(render(entries, "jieba").body, nl=False)
         return
-    print_words(words, len(ranking.words), output, _COLUMNS + ("proposed",) * everything)
+    columns = (*word_columns(novelty), "full_form", *["proposed"] * everything)
+    print_words(words, len(chosen), output, columns)
     if output == "table" and not ranking.words:
         hint = f"A word must occur in {settings.min_count} different sentences (--min-count)."
         click.echo(f"No new words. {hint}", err=True)
+    elif output == "table" and not chosen:
+        click.echo(f"None of the {len(ranking.words):,} words is judged {novelty}.", err=True)

@@ -32,7 +32,10 @@ def explain(
     encoding: str | None,
     output: str,
 ) -> None:
-    """Say why WORD was or was not proposed: by the daemon or, given FILES, by `discover`."""
+    """Say why WORD was or was not proposed, and whether it is new.
+
+    It asks the daemon or, given FILES, `discover`.
+    """
     if files:
         corpus = count_files(settings, files, column, encoding)
         ranking = rank(
@@ -58,6 +61,7 @@ def _describe(found: explaining.Explanation) -> None:
         "Units": " / ".join(found.units),
         "Count": f"{found.count:,} in {found.documents:,} documents",
         "Kind": ", ".join(filter(None, (found.category, found.language, found.pos))),
+        "Novelty": _novelty(found),
         "Short for": found.full_form,
         "Left": _neighbours(found.left, found.left_entropy),
         "Right": _neighbours(found.right, found.right_entropy),
@@ -65,6 +69,10 @@ def _describe(found: explaining.Explanation) -> None:
     if isinstance(found, WordReport):
         facts["Status"] = ": ".join(filter(None, (found.standing.status, found.standing.reason)))
     click.echo("".join(f"\n{name:10} {plain(fact)}" for name, fact in facts.items() if fact))
+    if found.novelty_reasons:
+        click.echo("\nFor (+) and against (-) its being a coinage:")
+    for reason in found.novelty_reasons:
+        click.echo(f"  {'+' if reason.points == 'new' else '-'} {reason.text}")
     if found.splits:
         click.echo("\nEntropy in bits, before and after merging:")
         print_table(
@@ -87,6 +95,12 @@ def _describe(found: explaining.Explanation) -> None:
     for example in found.examples[:SHOWN]:
         match = click.style(f"[{plain(example.match)}]", bold=True)
         click.echo(f"  {plain(example.before[-16:])}{match}{plain(example.after[:16])}")
+
+
+def _novelty(found: explaining.Explanation) -> str:
+    chance = found.novelty_score
+    figure = "" if chance is None else f"; {chance:.0%} likely to be a recent coinage"
+    return (found.novelty or "unknown") + figure
 
 
 def _neighbours(counts: dict[str, int], entropy: float) -> str:

@@ -11,10 +11,14 @@ from wordtide.storage.cycles import CycleStore
 from wordtide.storage.lexicon import LexiconStore
 from wordtide.words import Category
 from wordtide_service.cli.connection import stored_data
-from wordtide_service.cli.listing import filter_options, print_words, rows_to_show, top_option
+from wordtide_service.cli.listing import (
+    filter_options,
+    print_words,
+    rows_to_show,
+    top_option,
+    word_columns,
+)
 from wordtide_service.cli.options import with_storage_settings
-
-_COLUMNS = ("word", "score", "count", "documents", "category", "language", "status", "held")
 
 
 @click.command()
@@ -31,6 +35,8 @@ _COLUMNS = ("word", "score", "count", "documents", "category", "language", "stat
 def proposals(settings: Settings, top: int | None, output: str, **filters: Any) -> None:
     """List the words that the last cycle proposed, best first.
 
+    With --novelty new, the likeliest coinages come first.
+
     `held` names the test that keeps a word waiting; `wordtide explain WORD` says more.
     """
     with stored_data(settings) as context:
@@ -39,7 +45,7 @@ def proposals(settings: Settings, top: int | None, output: str, **filters: Any) 
     words = select_proposals(lexicon, scored, **filters)
     policy = Policy.of(settings)
     shown = [as_proposal(lexicon, word, policy) for word in words[: rows_to_show(top, output)]]
-    print_words(shown, len(words), output, _COLUMNS)
+    print_words(shown, len(words), output, (*word_columns(filters["novelty"]), "status", "held"))
     if output == "table" and not words:
         hint = "match" if scored else "yet. Add text with `wordtide feeds add` or `wordtide ingest`"
         click.echo(f"No proposals {hint}.", err=True)

@@ -54,7 +54,7 @@ def replay(
     """Run the dated documents in FILES through Wordtide, a day at a time, on their own clock.
 
     It prints the day on which each word was first proposed, was published, and entered the lane
-    of emerging words. It needs no daemon and leaves live data alone.
+    of coinages or of emerging words. It needs no daemon and leaves live data alone.
     """
     with ExitStack() as stack:
         # Bind first, so that a port in use is reported before minutes of work.
@@ -74,7 +74,8 @@ def replay(
             click.echo(encode(events), nl=False)
         click.echo(
             f"{len(archive):,} days: {totals['proposed']:,} proposed, "
-            f"{totals['published']:,} published, {totals['emerging']:,} emerging",
+            f"{totals['published']:,} published, {totals['emerging']:,} emerging, "
+            f"{totals['coinage']:,} coinage{'s' * (totals['coinage'] != 1)}",
             err=True,
         )
         if listener:
@@ -86,8 +87,10 @@ def _as_table(events: list[Event]) -> str:
     for kind, group in groupby(sorted(events, key=lambda e: e.event), lambda e: e.event):
         words = [plain(event.word) for event in group]
         more = f" and {len(words) - _WORDS_PER_LINE:,} more" * (len(words) > _WORDS_PER_LINE)
-        lines.append(f"{events[0].date}  {kind:<13}  {' '.join(words[:_WORDS_PER_LINE])}{more}\n")
-    return "".join(lines)
+        line = f"{events[0].date}  {kind:<13}  {' '.join(words[:_WORDS_PER_LINE])}{more}"
+        # Coinages are few among many lines. The star also shows in a pipe, which gets no styles.
+        lines.append(click.style(f"{line}  ★", "magenta", bold=True) if kind == "coinage" else line)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _serve(settings: Settings, replayed: Replay, listener: socket.socket) -> None:

@@ -11,10 +11,12 @@ import click
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], err: bool = False) -> None:
     """Columns of numbers align right."""
     rows = list(rows)
-    numeric = [all(isinstance(row[i], int | float) for row in rows) for i in range(len(header))]
+    numeric = [
+        all(isinstance(row[i], int | float | None) for row in rows) for i in range(len(header))
+    ]
     lines = [list(header), *([_cell(value) for value in row] for row in rows)]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
 
@@ -23,8 +25,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         cells = zip(line, pads, numeric, strict=True)
         return "  ".join(pad + cell if right else cell + pad for cell, pad, right in cells).rstrip()
 
-    click.secho(align(lines[0]), bold=True)
-    click.echo("".join(f"{align(line)}\n" for line in lines[1:]), nl=False)
+    click.secho(align(lines[0]), bold=True, err=err)
+    click.echo("".join(f"{align(line)}\n" for line in lines[1:]), nl=False, err=err)
 
 
 def _width(text: str) -> int:

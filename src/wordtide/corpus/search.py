@@ -92,11 +92,15 @@ def _search(
     wanted = to_codes(lines)
     firsts, lengths = _spans(wanted == ord(SENTENCE_END))
     alphabet = int(max(vocabulary.codes.max(), wanted.max(initial=0))) + 1
-    trie = Trie(wanted, firsts, lengths, alphabet)
+    parts: list[tuple[Ints, Ints, Ints]] = [(np.empty(0, np.int32),) * 3]
     if sentences is None:
-        sentences = _likely_sentences(corpus, wanted, firsts, alphabet)
-
-    parts = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int32))]
+        # A single unit never crosses another, so its uses need no reading of characters.
+        [singles] = (sizes == 1).nonzero()
+        whole = find_whole_units(corpus, [strings[at] for at in singles.tolist()])
+        parts.append((singles[whole.owners], whole.positions, np.zeros_like(whole.positions)))
+        lengths[singles] = 0
+        sentences = _likely_sentences(corpus, wanted, firsts, lengths > 0, alphabet)
+    trie = Trie(wanted, firsts, lengths, alphabet)
     for positions in _pieces(corpus, sentences):
         units = corpus.units.take(positions)
         counts, offsets = trie.find(vocabulary.spell(units))
@@ -111,8 +115,12 @@ def _search(
     return Occurrences(corpus, list(strings), sizes, counts, places[order], insets=insets[order])
 
 
-def _likely_sentences(corpus: Corpus, wanted: Ints, firsts: Ints, alphabet: int) -> Ints:
+def _likely_sentences(
+    corpus: Corpus, wanted: Ints, firsts: Ints, is_sought: Bools, alphabet: int
+) -> Ints:
     """Those that hold the rarest character of any string, so that a small search reads little."""
+    if not is_sought.any():
+        return firsts[:0]
     if len(firsts) > _FEW_STRINGS:
         return np.arange(len(corpus.sentences.hashes))
     vocabulary, known = corpus.vocabulary, len(corpus.unigrams)
@@ -122,7 +130,8 @@ def _likely_sentences(corpus: Corpus, wanted: Ints, firsts: Ints, alphabet: int)
     uses[vocabulary.codes[vocabulary.starts[vocabulary.kinds == Kind.BOUNDARY]]] = len(corpus.units)
     uses[ord(SENTENCE_END)] += 1
     is_rarest = np.zeros(alphabet, bool)
-    is_rarest[np.minimum.reduceat(uses[wanted] * alphabet + wanted, firsts) % alphabet] = True
+    rarest = np.minimum.reduceat(uses[wanted] * alphabet + wanted, firsts) % alphabet
+    is_rarest[rarest[is_sought]] = True
     holds = np.logical_or.reduceat(is_rarest.take(vocabulary.codes), vocabulary.starts)
     holds[END] = False
     sentences = corpus.sentences_at(find_units(corpus, holds))

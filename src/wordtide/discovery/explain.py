@@ -10,6 +10,7 @@ from wordtide.corpus import Corpus, Example, Occurrences, find, newest_examples
 from wordtide.discovery.candidates.formulas import entropy, entropy_terms
 from wordtide.discovery.candidates.ngrams import MAX_CHARACTERS
 from wordtide.discovery.candidates.splits import StringCounts
+from wordtide.discovery.novelty.reasons import NoveltyReason, explain_novelty
 from wordtide.text.folding import fold
 from wordtide.text.kinds import Kind, measure, without_padding
 from wordtide.words import Description, Word, extend, unranked
@@ -54,6 +55,7 @@ class Explanation(Description[float]):
     """The commonest neighbours. The empty string is any boundary."""
     right: dict[str, int]
     examples: list[Example]
+    novelty_reasons: list[NoveltyReason]
 
 
 def look_up(corpus: Corpus, text: str) -> Occurrences:
@@ -94,6 +96,7 @@ def explain(
         left=dict(islice(left.items(), NEIGHBOURS_SHOWN)),
         right=dict(islice(right.items(), NEIGHBOURS_SHOWN)),
         examples=examples,
+        **explain_novelty(found, word),
     )
     if weakest := min(splits, key=lambda split: split.pmi, default=None):
         explanation.pmi = weakest.pmi

@@ -8,16 +8,24 @@ from typing import get_args
 
 import numpy as np
 
+from wordtide.arrays import Bools
 from wordtide.corpus import Corpus
-from wordtide.discovery.annotate.categories import Classification, classify, classify_by_ranker
+from wordtide.discovery.annotate.categories import (
+    LEAST_WORD,
+    Classification,
+    classify,
+    classify_by_ranker,
+)
 from wordtide.discovery.annotate.describing import describe
 from wordtide.discovery.annotate.known import is_new
 from wordtide.discovery.candidates import classic
 from wordtide.discovery.candidates.formulas import Thresholds
 from wordtide.discovery.candidates.selection import Candidates
 from wordtide.discovery.features.extractor import FeatureExtractor
+from wordtide.discovery.features.units import Units
 from wordtide.discovery.model.catchphrases import catchphrase_model
 from wordtide.discovery.model.ranker import Predictions, predict, prefilter, shipped_model
+from wordtide.discovery.novelty.scoring import rate_novelty
 from wordtide.discovery.small_sources import small_parts
 from wordtide.errors import SettingsError
 from wordtide.settings import Settings
@@ -61,60 +69,81 @@ def rank(
         raise SettingsError(f"min_count must be at least 1, got {min_count}")
     if not 2 <= max_units <= classic.MAX_UNITS:
         raise SettingsError(f"max_units must be from 2 to {classic.MAX_UNITS}, got {max_units}")
-    judge = partial(_judge, method=method, thresholds=thresholds, max_units=max_units)
-    extractor, floor = FeatureExtractor(corpus, min_count), 0 if everything else floor
-    judged = candidates, _, classified = judge(extractor, floor)
-    [wanted] = (
-        classified.proposed | (classified.scores + classified.term_scores >= floor)
-    ).nonzero()
-    words = {w.key: w for w in describe(corpus, *judged, wanted, extractor.units, zone)}
-    glue = [candidates.keys[at] for at in np.flatnonzero(classified.sure_glue).tolist()]
-    used_count, scored = extractor.grams.min_count, len(candidates)
-
+    judge = partial(
+        _judge, min_count=min_count, method=method, thresholds=thresholds, max_units=max_units
+    )
+    floor = 0 if everything else floor
+    whole = judge(corpus, floor)
+    classified, keys = whole.classified, whole.candidates.keys
+    wanted = classified.proposed | (classified.scores + classified.term_scores >= floor)
+    words = {word.key: word for word in whole.describe(corpus, wanted, zone)}
     # What small sources would propose by themselves is proposed beside large ones too.
     for part in small_parts(corpus):
-        extractor = FeatureExtractor(part, min_count)
-        judged = candidates, _, classified = judge(extractor, np.inf)
         proposed = {key for key, word in words.items() if word.proposed}
-        [wanted] = (
-            classified.proposed & np.array([k not in proposed for k in candidates.keys], bool)
-        ).nonzero()
-        words |= {w.key: w for w in describe(corpus, *judged, wanted, extractor.units, zone)}
+        words |= {w.key: w for w in _drowned(judge(part, np.inf), proposed, corpus, zone)}
 
     # The other methods' scores are no probabilities, so nothing can be added to them.
     figure = attrgetter("merit" if method == "ranker" else "score")
     ranked = sorted(words.values(), key=lambda word: (-figure(word), word.key))
     proposed = {word.key for word in ranked if word.proposed}
-    new_glue = sorted(key for key in glue if key not in proposed and is_new(key, corpus.base))
-    return Ranking(ranked, used_count, new_glue, scored)
+    glue = {keys[at] for at in np.flatnonzero(classified.sure_glue).tolist()} - proposed
+    new_glue = sorted(key for key in glue if is_new(key, corpus.base))
+    return Ranking(ranked, whole.candidates.grams.min_count, new_glue, len(keys))
+
+
+@dataclass(frozen=True)
+class _Judged:
+    candidates: Candidates
+    predictions: Predictions
+    classified: Classification
+    units: Units
+
+    def describe(self, corpus: Corpus, wanted: Bools, zone: tzinfo) -> list[Word]:
+        judged = self.candidates, self.predictions, self.classified
+        words = describe(corpus, *judged, np.flatnonzero(wanted), self.units, zone)
+        rate_novelty(words, self.candidates)
+        return words
 
 
 def _judge(
-    extractor: FeatureExtractor,
+    corpus: Corpus,
     floor: float,
+    min_count: int,
     method: Method,
     thresholds: Thresholds,
     max_units: int,
-) -> tuple[Candidates, Predictions, Classification]:
-    grams, units, model = extractor.grams, extractor.units, shipped_model()
+) -> _Judged:
+    extractor, model = FeatureExtractor(corpus, min_count), shipped_model()
+    grams, units = extractor.grams, extractor.units
     if method == "ranker":
         shortlist = catchphrase_model().shortlist(extractor)
         candidates = prefilter(extractor, model.prefilter, shortlist)
         features = list(extractor.features(candidates))
         predictions = predict(candidates, features, model, rerank=True)
         phrases = catchphrase_model().score(extractor, candidates, features, shortlist)
-        return candidates, predictions, classify_by_ranker(candidates, predictions, phrases, units)
-    scores, accepted = (
-        classic.by_collocation(grams, max_units)
-        if method == "collocation"
-        else classic.by_entropy_ratio(grams, thresholds)
-    )
-    rows = extractor.rows
-    candidates = extractor.candidates(rows[accepted[rows] | (scores[rows] >= floor)])
-    predictions = predict(candidates, extractor.features(candidates), model, rerank=False)
-    rows = candidates.rows
-    return (
-        candidates,
-        predictions,
-        classify(candidates, predictions, units, scores[rows], accepted[rows]),
-    )
+        classified = classify_by_ranker(candidates, predictions, phrases, units)
+    else:
+        scores, accepted = (
+            classic.by_collocation(grams, max_units)
+            if method == "collocation"
+            else classic.by_entropy_ratio(grams, thresholds)
+        )
+        rows = extractor.rows
+        candidates = extractor.candidates(rows[accepted[rows] | (scores[rows] >= floor)])
+        predictions = predict(candidates, extractor.features(candidates), model, rerank=False)
+        rows = candidates.rows
+        classified = classify(candidates, predictions, units, scores[rows], accepted[rows])
+    return _Judged(candidates, predictions, classified, units)
+
+
+def _drowned(part: _Judged, proposed: set[str], corpus: Corpus, zone: tzinfo) -> list[Word]:
+    """What a part of the corpus proposes, and the whole does not."""
+    keys = part.candidates.keys
+    is_missing = np.array([key not in proposed for key in keys], bool)
+    words = part.describe(corpus, part.classified.proposed & is_missing, zone)
+    counts = dict(zip(keys, part.candidates.counts.tolist(), strict=True))
+    for word in words:
+        # Most of its uses spoke against it, so it must not score enough to be published unseen.
+        if word.count > 2 * counts[word.key]:
+            word.score = min(word.score, LEAST_WORD)
+    return words

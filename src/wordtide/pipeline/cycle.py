@@ -1,6 +1,7 @@
 """The scoring cycle: the window is ranked, then words are published, then trends are updated."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from wordtide.corpus import Corpus
@@ -13,6 +14,7 @@ from wordtide.settings import Settings
 from wordtide.storage.memory import MemoryStore
 from wordtide.storage.mirror import WindowMirror
 from wordtide.storage.store import RedisStore
+from wordtide.trends.detect.coinage_evidence import Scene
 from wordtide.trends.detect.tracker import Tracker
 from wordtide.trends.history.closing import WindowState
 from wordtide.trends.report.emerging import EmergingWord, Reporter
@@ -40,22 +42,33 @@ class Cycle:
         self._ranked: tuple[Corpus, Ranking] | None = None
         self._published: tuple[Ranking, Lexicon] | None = None
         """The last ranking that was published in full, and the lexicon that resulted."""
-        self._tracked: tuple[Ranking, Reporter] | None = None
+        self._tracked: tuple[Ranking, Reporter, Ranking] | None = None
+        """The last ranking that trends took in, and the same with the novelty that they gave it."""
 
     def run(self, on_published: OnPublished) -> Ranking:
         """Returns the same ranking object for as long as the window is unchanged."""
         corpus = self.window.corpus()
         ranking = self._rank(corpus)
         on_published(*self._publish(corpus, ranking))
-        self._track(corpus, ranking)
-        return ranking
+        return self._track(corpus, ranking)
 
     def entrants(self, day: int) -> list[EmergingWord]:
         """The words that entered a lane on that day, as of the last run."""
         assert self._tracked is not None
-        ranking, reporter = self._tracked
-        keys = [key for key, m in reporter.tracker.lanes.members.items() if m.entered == day]
-        return reporter.describe(self.window.corpus(), ranking.words, keys)
+        _, reporter, ranking = self._tracked
+        corpus, lanes = self.window.corpus(), reporter.tracker.lanes
+        surging, coined = (
+            [key for key, member in members.items() if member.entered == day]
+            for members in (lanes.members, lanes.coined)
+        )
+        coinages = reporter.describe_coinages(corpus, ranking.words, coined)
+        return reporter.describe(corpus, ranking.words, surging) + coinages
+
+    @property
+    def scene(self) -> Scene:
+        """What the last run chose coinages from. Training learns from it."""
+        assert self._tracked is not None
+        return self._tracked[1].tracker.scene(self.window.corpus())
 
     def _rank(self, corpus: Corpus) -> Ranking:
         if self._ranked is None or self._ranked[0] is not corpus:
@@ -92,11 +105,12 @@ class Cycle:
             self._published = ranking, after
         return after, update, plan.backlog > 0
 
-    def _track(self, corpus: Corpus, ranking: Ranking) -> None:
+    def _track(self, corpus: Corpus, ranking: Ranking) -> Ranking:
+        """Returns the ranking with the novelty that the sources' own past gives its words."""
         if self._store.trends_were_replaced():
             self._tracked = None
         if self._tracked and self._tracked[0] is ranking:
-            return
+            return self._tracked[2]
         # Unset until the end, so that after a failure history is loaded from the store again.
         last, self._tracked = self._tracked, None
         reporter = (
@@ -105,10 +119,12 @@ class Cycle:
         totals = self.window.totals
         window = WindowState(totals.start, totals.kept_from, totals.rewrites, self._clock())
         changes = reporter.tracker.update(corpus, ranking.words, window)
-        report = partial(reporter.report, corpus, ranking.words)
+        refined = replace(ranking, words=reporter.tracker.words)
+        report = partial(reporter.report, corpus, refined.words)
         if not self._holds_forgotten_text():
             self._store.save_trends(reporter.tracker, changes, report)
-            self._tracked = ranking, reporter
+            self._tracked = ranking, reporter, refined
+        return refined
 
     def _holds_forgotten_text(self) -> bool:
         """Whether `wordtide forget` has run since this cycle read the window."""

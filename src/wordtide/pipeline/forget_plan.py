@@ -86,7 +86,7 @@ class ForgetPlan:
         self.days = sorted({table.day for table in before.tables if id(table) not in unchanged})
         """The days whose history would change."""
         self.emerging = self._surging_on_them(
-            {k: m.entered for k, m in saved.lanes.members.items()}
+            {k: m.entered for k, m in (saved.lanes.coined | saved.lanes.members).items()}
         )
 
     def words(self) -> list[str]:

@@ -18,7 +18,7 @@ from wordtide.trends.days import start_of
 from wordtide.trends.report.emerging import Report
 from wordtide.trends.report.filters import select_emerging
 
-Kind = Literal["proposed", "published", "emerging", "emerging-name"]
+Kind = Literal["proposed", "published", "emerging", "emerging-name", "coinage"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Replay:
         self.now = 0.0
         self.store = MemoryStore(base)
         self._settings = settings
-        self._cycle = Cycle(self.store, settings, lambda: self.now)
+        self.cycle = Cycle(self.store, settings, lambda: self.now)
         self._proposed: set[str] = set()
 
     def run_day(self, day: int, texts: Texts) -> list[Event]:
@@ -50,15 +50,18 @@ class Replay:
         expire(window, settings, self.now)
         published: list[tuple[Update, bool]] = []
         while not published or published[-1][1]:
-            ranking = self._cycle.run(lambda _, update, more: published.append((update, more)))
+            ranking = self.cycle.run(lambda _, update, more: published.append((update, more)))
 
         proposed = [w for w in ranking.words if w.proposed and w.key not in self._proposed]
         self._proposed.update(word.key for word in proposed)
-        entrants = Report(items=self._cycle.entrants(day))
+        entrants, lexicon = self.cycle.entrants(day), self.store.lexicon()
+        surging = Report(items=[item for item in entrants if item.lane != "coinages"])
         happened: list[tuple[Kind, str]] = [("proposed", word.word) for word in proposed]
         happened += [("published", entry.word) for update, _ in published for entry in update.added]
         happened += [
             ("emerging" if item.lane == "words" else "emerging-name", item.word)
-            for item in select_emerging(entrants, self.store.lexicon(), lane="all")
+            for item in select_emerging(surging, lexicon, lane="all")
         ]
+        coinages = select_emerging(Report(items=entrants), lexicon, lane="coinages")
+        happened += [("coinage", item.word) for item in coinages]
         return [Event(date.fromordinal(day), kind, word) for kind, word in happened]

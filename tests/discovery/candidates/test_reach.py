@@ -137,3 +137,12 @@ def test_slang_is_found_in_a_short_list(shared):
     recall, proposals_per_target = slang_recall(shared)
     assert recall >= 0.85
     assert proposals_per_target <= 2.2
+
+
+def test_a_small_source_cannot_publish_what_the_large_ones_speak_against():
+    chance = random.Random(0)
+    small = [Document(text, source="small") for text in uses("澜汐")]
+    lines = ("".join(chance.choices("猫狗鱼鸟的了在我他们说看", k=12)) for _ in range(300))
+    large = [Document(f"{line[:6]}澜汐茶{line[6:]}", source="large") for line in lines]
+    assert by_word(discover(small))["澜汐"].score > 0.82
+    assert by_word(discover(small + large))["澜汐"].score <= 0.6

@@ -10,19 +10,23 @@ from fastapi.testclient import TestClient
 
 from tests.lexicon.support import jieba_with, put
 from tests.support.redis_server import redis_server
+from wordtide.lexicon.reading import read_entries
 from wordtide.settings import Settings
 from wordtide.spreadsheet import to_csv
 from wordtide.storage.connection import connect
 from wordtide_service.api.app import create_app
 from wordtide_workers.context import Context
 
-PLAIN = ["电子榨菜", "電子榨菜", "村BA", "内卷", "台北", "趴趴走"]
+PLAIN = ["电子榨菜", "電子榨菜", "村BA", "内卷", "台北", "趴趴走", "双12", "6G", "886"]
+CATCHPHRASE = "把日子过成慢镜头再按下暂停键的人"
+PLAIN += [CATCHPHRASE]
 AWKWARD = ["*ST星海", "Star OS", "云盒Ｖ2", "迈克尔·乔丹", "#话题#", "=1+1"]
 
 
 @pytest.fixture
 def download(api):
     api.post("/api/decisions", json={"words": PLAIN + AWKWARD, "decision": "accept", "pos": "nz"})
+    put(api, CATCHPHRASE, category="catchphrase")
     return lambda format_: api.get(f"/dictionary/{format_}")
 
 
@@ -59,6 +63,7 @@ def test_rime_compiles_the_words_into_its_table(download, tmp_path):
     (tmp_path / "mine.dict.yaml").write_text(
         '---\nname: mine\nversion: "1"\nimport_tables: [wordtide]\n...\n'
         "趴\tpa\n走\tzou\n电\tdian\n子\tzi\n榨\tzha\n菜\tcai\n"
+        + "".join(f"{character}\tma\n" for character in set(CATCHPHRASE) - {"子"})
     )
     (tmp_path / "mine.schema.yaml").write_text(
         'schema: {schema_id: mine, version: "1"}\ntranslator: {dictionary: mine}\n'
@@ -71,6 +76,7 @@ def test_rime_compiles_the_words_into_its_table(download, tmp_path):
     table = (tmp_path / "mine.table.txt").read_text()
     assert "趴趴走\tpa pa zou" in table
     assert "电子榨菜\tdian zi zha cai" in table
+    assert f"{CATCHPHRASE}\tma ma zi ma" in table
 
 
 def test_hanlp_reads_a_word_then_pairs_of_tag_and_frequency(download):
@@ -112,7 +118,7 @@ class IkMonitor:
 def test_ik_reloads_for_additions_and_removals_and_nothing_else(download, api):
     ik = IkMonitor(api)
     assert (ik.poll(), ik.poll()) == (200, 304)
-    assert {"村ba", "電子榨菜", "云盒v2", "迈克尔·乔丹"} <= ik.words
+    assert {"村ba", "双12", "6g", CATCHPHRASE, "電子榨菜", "云盒v2", "迈克尔·乔丹"} <= ik.words
     put(api, "趴趴走", category="term")
     put(api, "从未发布", "reject")
     assert (ik.poll(), ik.reloads) == (304, 1)
@@ -152,6 +158,12 @@ def test_a_redis_that_comes_back_empty_leaves_the_last_list(download, context):
     assert download("ik").text == before
 
 
+@pytest.mark.parametrize("format_", ["jieba", "pkuseg", "csv"])
+def test_an_export_can_be_read_back_as_a_word_list(download, tmp_path, format_):
+    (tmp_path / "words").write_bytes(download(format_).content)
+    assert {entry.word for entry in read_entries(tmp_path / "words")} >= set(PLAIN) - {"電子榨菜"}
+
+
 def test_filters(download, api):
     def words(query):
         return set(download(f"pkuseg?{query}").text.split())
@@ -159,9 +171,10 @@ def test_filters(download, api):
     put(api, "台北", category="name")
     put(api, "趴趴走", category="term")
     assert words("category=name&category=term") == {"台北", "趴趴走"}
-    assert words("language=mixed") == {"村BA", "*ST星海", "云盒Ｖ2"}
+    assert words("category=catchphrase") == {CATCHPHRASE}
+    assert words("language=mixed") - {"双12", "6G"} == {"村BA", "*ST星海", "云盒Ｖ2"}
     assert words("script=simplified") == words("") - {"電子榨菜"}
-    assert words("script=traditional") & set(PLAIN) == {"電子榨菜", "村BA", "台北", "趴趴走"}
+    assert words("script=traditional") & set(PLAIN[:6]) == {"電子榨菜", "村BA", "台北", "趴趴走"}
     assert download("json?category=name").json()["words"][0]["spellings"] == ["台北"]
     assert (download("lucene").status_code, download("ik?script=x").status_code) == (404, 422)
 

@@ -9,6 +9,7 @@ import feedparser
 import pytest
 from msgspec.structs import replace
 
+from tests.support.coinages import store_lanes
 from tests.support.processes import wait_for
 from tests.support.streams import moment, steady, stories
 from wordtide.errors import SettingsError
@@ -16,6 +17,7 @@ from wordtide.settings import Settings, WebhookSettings, read_settings
 from wordtide.storage import alerts as ledgers
 from wordtide.storage.alerts import AlertLedger
 from wordtide.storage.emerging import EmergingStore
+from wordtide.storage.lease import Lease
 from wordtide.storage.metrics import MetricStore
 from wordtide.trends.report.alerts import DeliveryState, chat_message
 from wordtide_service.cli.daemon import _worker_commands
@@ -151,7 +153,8 @@ def test_a_weak_entrant_is_announced_only_once_its_surge_is_clear(live, api, cli
 def test_a_word_of_every_morning_is_not_announced_in_the_morning(live, receiver):
     mornings = steady(range(9), 6, word="天花板", hour=0.1)
     live.cycle(8, steady(range(8), 200) + mornings, hour=0.2)
-    assert [item.word for item in live.context.store(EmergingStore).report().items] == ["天花板"]
+    items = live.context.store(EmergingStore).report().items
+    assert [item.word for item in items if item.lane == "words"] == ["天花板"]
     deliver(courier_for(live.context, receiver.url))
     assert not receiver.taken
 
@@ -205,6 +208,32 @@ def test_a_rejected_word_is_not_sent(context, api, surging, receiver):
     api.put("/api/words/天花板/decision", json={"decision": "reject"})
     deliver(courier_for(context, WebhookSettings(receiver.url, lane="all")))
     assert receiver.words() == [["淄博"]]
+
+
+def test_each_webhook_hears_of_its_own_lane_and_of_no_word_twice(context, receiver):
+    store_lanes(context, words=["天花板", "冰雹"], coinages=["天花板", "慢闪店"])
+    hooks = [WebhookSettings(f"{receiver.url}/{lane}", lane) for lane in ("coinages", "all")]
+    for _ in range(2):
+        deliver(courier_for(context, f"{receiver.url}/default", *hooks))
+    assert sorted((p, b["title"], [w["word"] for w in b["words"]]) for p, b in receiver.taken) == [
+        ("/all", "Wordtide: 1 coinage and 2 emerging words", ["天花板", "冰雹", "慢闪店"]),
+        ("/coinages", "Wordtide: 2 coinages", ["天花板", "慢闪店"]),
+        ("/default", "Wordtide: 2 emerging words", ["天花板", "冰雹"]),
+    ]
+    lines = dict(receiver.taken)["/all"]["message"].splitlines()
+    assert [line.partition(" (")[0] for line in lines] == ["New: 慢闪店", "天花板", "冰雹"]
+
+
+@pytest.mark.parametrize("first", ["words", "coinages"])
+def test_a_word_in_two_lanes_is_told_when_the_first_confirms_it(context, receiver, first):
+    store_lanes(context, words=["天花板"], coinages=["天花板"])
+    store, lease = context.store(EmergingStore), context.store(Lease)
+    both = store.report()
+    items = [item if item.lane == first else changed(item, confirmed=None) for item in both.items]
+    for report in (changed(both, items=items), both):
+        store.publish(lease, report)
+        deliver(courier_for(context, WebhookSettings(receiver.url, "all")))
+        assert receiver.words() == [["天花板"]]
 
 
 def test_a_word_in_a_chat_message_stays_text(context, surging):

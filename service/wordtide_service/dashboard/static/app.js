@@ -7,6 +7,7 @@ import { lossBanner } from "./lib/loss.js";
 import { empty, linkButton, toasts } from "./lib/parts.js";
 import { address, currentRoute } from "./lib/routes.js";
 import { wordAddress } from "./lib/text.js";
+import coinages from "./views/coinages.js";
 import correct from "./views/correct.js";
 import dictionary from "./views/dictionary.js";
 import emerging from "./views/emerging.js";
@@ -16,6 +17,7 @@ import sources from "./views/sources.js";
 import word from "./views/word.js";
 
 const VIEWS = new Map([
+  ["coinages", { draw: coinages, label: t("Coinages") }],
   ["emerging", { draw: emerging, label: t("Emerging") }],
   ["review", { draw: review, label: t("Review") }],
   ["correct", { draw: correct, label: t("Correct") }],
@@ -49,7 +51,7 @@ function draw() {
 }
 
 const notFound = () =>
-  empty(t("There is no such page"), location.hash, linkButton(t("Emerging"), address("emerging")));
+  empty(t("There is no such page"), location.hash, linkButton(t("Coinages"), address("coinages")));
 
 function lookUp({ text }, element) {
   if (text.trim()) location.hash = wordAddress(text.trim());

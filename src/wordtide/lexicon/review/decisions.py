@@ -17,9 +17,9 @@ from wordtide.lexicon.records import (
     Update,
     WordRecord,
 )
+from wordtide.lexicon.review.typed import spelling_of, typed_key
 from wordtide.lexicon.updates import UNPRINTABLE, Author, record_update
 from wordtide.text.base import Entry
-from wordtide.text.folding import fold
 from wordtide.words import Category, Word
 
 DecisionKind = Literal["accept", "reject", "undo"]
@@ -50,8 +50,9 @@ def decide(
         raise InputError(f"at most {MAX_WORDS_AT_ONCE:,} words at once; send them in parts")
     records: dict[str, WordRecord] = {}
     for given in words:
-        spelling = checked_word(given.word)
-        key = fold(spelling)
+        typed = checked_word(given.word)
+        key = typed_key(lexicon, typed)
+        spelling = spelling_of(key, typed)
         stored = lexicon.records.get(key)
         if kind == "undo":
             if stored:

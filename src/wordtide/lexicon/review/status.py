@@ -6,8 +6,9 @@ from typing import Literal
 
 from wordtide.lexicon.publish.policy import Policy
 from wordtide.lexicon.records import DictionaryEntry, Event, Hold, Lexicon, Status
-from wordtide.text.folding import fold
-from wordtide.words import Category, Language, Word, extend
+from wordtide.lexicon.review.likeliest import with_novelty
+from wordtide.lexicon.review.typed import typed_key
+from wordtide.words import Category, Language, Novelty, Word, extend
 
 StatusFilter = Literal["proposed", "published", "rejected", "glue", "all"]
 _STATUS_REASONS: dict[Status, str] = {
@@ -67,12 +68,13 @@ def select_proposals(
     part: str = "",
     category: Category | None = None,
     language: Language | None = None,
+    novelty: Novelty | None = None,
 ) -> list[Word]:
     """By default all that were proposed, published or not, less the rejected and the glue."""
-    part, wanted = fold(part.strip()), (status,) if status else ("proposed", "published")
+    part, wanted = typed_key(lexicon, part), (status,) if status else ("proposed", "published")
     return [
         word
-        for word in words
+        for word in with_novelty(words, novelty)
         if word.proposed
         and part in word.key
         and (not language or word.language == language)

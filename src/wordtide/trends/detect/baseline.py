@@ -80,7 +80,7 @@ class BaselineReader:
             for source in table.sources:
                 volumes[today - table.day, columns.get(source.name, -1)] += source.volume
 
-        months = self._sum_months([s for s in tables if today - s.day >= MONTH_DAYS])
+        months = self.earlier_months(tables, today)
         edges = np.array([*range(MONTH_DAYS), *(today - m.day for m in months), HISTORY_DAYS])
         edges[MONTH_DAYS] = MONTH_DAYS
         parts = [
@@ -104,11 +104,12 @@ class BaselineReader:
         periods, owners, sources, within = (np.hstack(part) for part in zip(*blocks, strict=True))
         return Baseline(names, volumes[:, :-1], floors, edges, periods.T, owners, sources, within)
 
-    def _sum_months(self, tables: Sequence[CountTable]) -> list[CountTable]:
-        """Newest first."""
+    def earlier_months(self, tables: Sequence[CountTable], today: int) -> list[CountTable]:
+        """The year's days before the last month, summed by month, newest first."""
         groups = defaultdict(list)
         for table in tables:
-            groups[table.day // MONTH_DAYS].append(table)
+            if MONTH_DAYS <= today - table.day < HISTORY_DAYS:
+                groups[table.day // MONTH_DAYS].append(table)
         months = {}
         for month, parts in sorted(groups.items(), reverse=True):
             kept = self._months.get(month)

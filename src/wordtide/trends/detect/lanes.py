@@ -1,14 +1,20 @@
-"""The lists of emerging words. Each admits a limited number a day, from those that surge."""
+"""The lists of emerging words. Each admits a limited number a day.
+
+`words` and `names` share out the words that surge. `coinages` is chosen apart from them, so a word
+may be in it and in one of the others.
+"""
 
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from wordtide.words import Category, Language
+from wordtide.trends.days import HISTORY_DAYS
+from wordtide.words import Category, Language, Novelty, Word
 
-Lane = Literal["words", "names"]
-LANES: tuple[Lane, ...] = ("words", "names")
+Lane = Literal["words", "names", "coinages"]
+LANES: tuple[Lane, ...] = ("coinages", "words", "names")
+_SURGE_LANES: tuple[Lane, ...] = ("words", "names")
 
 STAY_DAYS = 30
 # A lane's unused daily allowance of words carries over, up to this many days' worth.
@@ -30,6 +36,14 @@ class Annotations:
     full_form: str | None = None
     is_name: bool = False
     language: Language | None = None
+    novelty: Novelty | None = None
+    novelty_score: float | None = None
+
+    @classmethod
+    def of(cls, word: Word, is_name: bool) -> "Annotations":
+        described = word.word, word.spellings, word.category, word.pos, word.full_form
+        novelty = word.novelty, word.novelty_score
+        return cls(word.documents, *described, is_name, word.language, *novelty)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +84,7 @@ class TrendCandidate:
 class Lanes:
     day: int = 0
     members: dict[str, Member] = field(default_factory=dict)
+    """Of `words` and `names`."""
     allowance: dict[Lane, int] = field(default_factory=dict)
     """How many words each lane could admit when this day began."""
     previous_day: int = 0
@@ -78,6 +93,13 @@ class Lanes:
     """The time zone in which `day` was reckoned."""
     earlier: tuple["Lanes", ...] = ()
     """The lanes as they stood before each of the last changes of day or zone, oldest first."""
+    coined: dict[str, Member] = field(default_factory=dict)
+    """The words that entered `coinages` in the last year. None of them enters again."""
+
+    @property
+    def coinages(self) -> dict[str, Member]:
+        """The members of `coinages`."""
+        return {key: m for key, m in self.coined.items() if self.day < m.entered + STAY_DAYS}
 
     def on(self, day: int, first_day: int, per_day: int, zone: str = "") -> "Lanes":
         """The lanes on that day, earlier or later, when history goes back to `first_day`."""
@@ -89,14 +111,15 @@ class Lanes:
         }
         admitted = Counter(m.lane for m in last.members.values() if m.entered == last.day < day)
         allowance = {}
-        for lane in LANES:
+        for lane in _SURGE_LANES:
             if last.members and day >= last.day:
                 earned = max(last.allowance[lane] - admitted[lane], 0) + per_day * (day - last.day)
             else:
                 earned = per_day * (day - first_day + 1)
             allowance[lane] = min(earned, per_day * SAVED_DAYS)
         previous_day = last.day if last.day < day else last.previous_day
-        return Lanes(day, members, allowance, previous_day, zone, earlier)
+        coined = {key: m for key, m in last.coined.items() if 0 <= day - m.entered < HISTORY_DAYS}
+        return Lanes(day, members, allowance, previous_day, zone, earlier, coined)
 
     def _resumed(self, day: int, zone: str) -> tuple["Lanes", tuple["Lanes", ...]]:
         """The state that this day follows from, and the states to keep."""
@@ -157,4 +180,5 @@ class Lanes:
         )
         allowance = {lane: room + freed[lane] for lane, room in self.allowance.items()}
         earlier = tuple(state.without(keys) for state in self.earlier)
-        return replace(self, members=members, allowance=allowance, earlier=earlier)
+        coined = {key: member for key, member in self.coined.items() if key not in keys}
+        return replace(self, members=members, allowance=allowance, earlier=earlier, coined=coined)

@@ -12,13 +12,17 @@ from wordtide.settings import Settings
 from wordtide.text.kinds import Kind
 from wordtide.trends.detect import selection
 from wordtide.trends.detect.baseline import MONTH_DAYS, BaselineReader
+from wordtide.trends.detect.coinage_evidence import Scene
+from wordtide.trends.detect.coinages import admit_coinages, mark_coinages
 from wordtide.trends.detect.lanes import Annotations, Lanes
 from wordtide.trends.detect.names import is_name, is_part_of_latin_name
+from wordtide.trends.detect.past import Past
 from wordtide.trends.detect.surge import measure_surges
 from wordtide.trends.history.closing import WindowState
-from wordtide.trends.history.counts import SOURCE_BITS, from_hashes, word_ids
+from wordtide.trends.history.counts import SOURCE_BITS, CountTable, from_hashes, word_ids
 from wordtide.trends.history.history import History
 from wordtide.trends.history.recorder import Changes, Recorder
+from wordtide.trends.history.uncounted import uncounted_tables
 from wordtide.trends.known import listed_phrases
 from wordtide.words import Word
 
@@ -38,6 +42,10 @@ class Tracker:
         self._reader = BaselineReader()
         self.test: selection.SurgeTest | None = None
         """The surge test made by the last `update`."""
+        self.words: list[Word] = []
+        """Those of the last `update`, with the novelty that the sources' past gives them."""
+        self._expressions: dict[str, Word] = {}
+        self._past = Past(history, 0, [])
 
     def update(self, corpus: Corpus, words: Sequence[Word], window: WindowState) -> Changes:
         """Take in the window and its ranked candidates, and choose today's entrants."""
@@ -47,9 +55,33 @@ class Tracker:
         today = history.last_day
         first_day = min((table.day for table in history.tables), default=today)
         lanes = self.lanes.on(today, first_day, settings.emerging_per_day, str(settings.zone))
-        expressions = {word.key: word for word in tracked if selection.is_expression(word)}
-        self.lanes = self._fill(lanes, corpus, words, expressions)
+        self._expressions = {word.key: word for word in tracked if selection.is_expression(word)}
+        self._past = Past.of(history, self._reader)
+        words = self._past.refine(words, corpus.base)
+        self.lanes = self._fill(lanes, corpus, words, self._expressions)
+        self.lanes = admit_coinages(self.lanes, self.scene(corpus), settings.emerging_per_day)
+        self.words = mark_coinages(words, self.lanes)
         return changes
+
+    def scene(self, corpus: Corpus) -> Scene:
+        """What the last `update`, which was given this corpus, chose coinages from."""
+        assert self.test is not None
+        first_day = max(self.lanes.previous_day + 1, self.lanes.day - _LONGEST_LOOK_BACK_DAYS)
+        return Scene(
+            corpus, self._expressions, self.test, self._past, first_day, self._settings.zone
+        )
+
+    def test_coinages(
+        self, corpus: Corpus, keys: list[str]
+    ) -> tuple[selection.SurgeTest, list[CountTable]]:
+        """They are tested apart from `test`, in which one word can displace another.
+
+        Also returns the tables that they were counted in.
+        """
+        today = self.lanes.day
+        extra = uncounted_tables(self.history, corpus, keys, self._settings.zone)
+        tables = self.history.tables + [t for t in extra if 0 <= today - t.day < MONTH_DAYS]
+        return self._test(corpus, tables, keys, (), today), tables
 
     def _fill(
         self, lanes: Lanes, corpus: Corpus, words: Sequence[Word], expressions: Mapping[str, Word]
@@ -59,7 +91,8 @@ class Tracker:
         in_use = set(self._in_use(corpus, expressions, used))
         before = {key: m.annotations for key, m in lanes.members.items() if m.annotations}
         candidates = expressions.keys() | {key for key, old in before.items() if old.category}
-        test = self.test = self._test(corpus, [*in_use.union(lanes.members)], candidates, lanes.day)
+        keys = [*in_use.union(lanes.members)]
+        test = self.test = self._test(corpus, self.history.tables, keys, candidates, lanes.day)
 
         passing = {test.keys[row] for row in np.flatnonzero(test.passes).tolist()}
         relevant = passing.union(lanes.members)
@@ -82,7 +115,8 @@ class Tracker:
         clear = self._clear(test, corpus, {c.key for c in surging} - confirmed, len(used))
         lanes = lanes.admit(surging, clear, faded)
 
-        new = {key: _annotations(ranked[key]) for key in lanes.members.keys() & ranked}
+        listed = lanes.members.keys() & ranked
+        new = {key: Annotations.of(ranked[key], is_name(key, ranked[key])) for key in listed}
         unannotated = {key for key, m in lanes.members.items() if not m.annotations} - new.keys()
         for key, example in _newest(found, unannotated).items():
             new[key] = Annotations(documents[key], example.match)
@@ -113,12 +147,17 @@ class Tracker:
         ]
 
     def _test(
-        self, corpus: Corpus, keys: list[str], ranked: Container[str], today: int
+        self,
+        corpus: Corpus,
+        tables: list[CountTable],
+        keys: list[str],
+        ranked: Container[str],
+        today: int,
     ) -> selection.SurgeTest:
         words = word_ids(keys)
         order = words.argsort()
         keys = [keys[at] for at in order.tolist()]
-        baseline = self._reader.read(self.history.tables, today, words[order])
+        baseline = self._reader.read(tables, today, words[order])
         known_days, was_rare = self._coverage(corpus, keys, today)
         is_candidate = np.array([key in ranked for key in keys], bool)
         surges = measure_surges(baseline, known_days, was_rare)
@@ -150,8 +189,3 @@ def _newest(found: Occurrences, keys: Container[str]) -> dict[str, Example]:
     chosen = found.select(np.flatnonzero([key in keys for key in found.keys]))
     examples = zip(chosen.keys, newest_examples(chosen, 1), strict=True)
     return {key: newest[0] for key, newest in examples if newest}
-
-
-def _annotations(word: Word) -> Annotations:
-    described = word.word, word.spellings, word.category, word.pos, word.full_form
-    return Annotations(word.documents, *described, is_name(word.key, word), word.language)

@@ -1,7 +1,7 @@
 """What a webhook is sent, and when."""
 
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
 from wordtide.settings import WebhookSettings
@@ -48,24 +48,32 @@ class DeliveryState:
         return DeliveryState(self.failures + 1, now + pause, self.digest_at)
 
 
-def news(report: Report, items: Sequence[EmergingWord], told: Container[str]) -> list[EmergingWord]:
-    """The items that were confirmed lately, and that the webhook has not been sent."""
-    return [
+def news(report: Report) -> Report:
+    """The report with only the items that were confirmed lately."""
+    items = [
         item
-        for item in items
-        if item.key not in told
-        and item.confirmed
-        and report.as_of
-        and (report.as_of - item.confirmed).days < NEWS_DAYS
+        for item in report.items
+        if item.confirmed and report.as_of and (report.as_of - item.confirmed).days < NEWS_DAYS
     ]
+    return replace(report, items=items)
 
 
-def growth_in_words(item: EmergingWord) -> str:
+def use_in_words(item: EmergingWord) -> str:
+    if item.lane == "coinages":
+        # A coinage need not surge, so its growth would say less than how long it has lasted.
+        used = [documents for documents in item.sparkline if documents]
+        return f"{sum(used):,} documents on {len(used)} of the last {len(item.sparkline)} days"
     span = "1 day" if item.span_days == 1 else f"{item.span_days} days"
     return f"{item.recent_documents:,} documents in {span}, {item.growth:,.0f} times the usual"
 
 
 def chat_message(items: Sequence[EmergingWord]) -> tuple[str, str]:
     """A title and a body. It quotes no text from the feeds except the words themselves."""
-    title = f"Wordtide: {len(items)} emerging word{'s' * (len(items) > 1)}"
-    return title, "\n".join(f"{i.word.translate(_INERT)} ({growth_in_words(i)})" for i in items)
+    coinages = sum(item.lane == "coinages" for item in items)
+    counts = {"coinage": coinages, "emerging word": len(items) - coinages}
+    kinds = [f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count]
+    lines = []
+    for item in sorted(items, key=lambda item: item.lane != "coinages"):
+        mark = "New: " if item.lane == "coinages" and len(kinds) > 1 else ""
+        lines.append(f"{mark}{item.word.translate(_INERT)} ({use_in_words(item)})")
+    return f"Wordtide: {' and '.join(kinds)}", "\n".join(lines)

@@ -1,6 +1,6 @@
 """The report of emerging words: each lane's words with their figures and an example."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -10,7 +10,8 @@ from wordtide.corpus import Corpus, Example, find, newest_examples
 from wordtide.discovery.annotate.languages import language_of
 from wordtide.lexicon.records import Status
 from wordtide.trends.detect.baseline import MONTH_DAYS, SPANS
-from wordtide.trends.detect.lanes import Annotations, Lane
+from wordtide.trends.detect.lanes import Annotations, Lane, Member
+from wordtide.trends.detect.selection import SurgeTest
 from wordtide.trends.detect.tracker import Tracker
 from wordtide.trends.history.counts import CountTable, word_ids
 from wordtide.trends.report.timeline import SourceShare, shares
@@ -46,7 +47,8 @@ class EmergingWord(Description[float | None]):
     """Whether the base dictionary has it."""
     status: Status = "unlisted"
     confirmed: date | None = None
-    """When its surge became clear of chance. Only then is it announced, and it stays 30 days."""
+    """When its surge became clear of chance. Only then is it announced, and it stays 30 days.
+    A coinage is confirmed as it enters."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Report:
     """The day of the newest document."""
     days_of_history: int = 0
     items: list[EmergingWord] = field(default_factory=list)
-    """Both lanes, the strongest and newest first."""
+    """Coinages, then the other lanes; the strongest and newest first. A word may be in both."""
 
 
 class Reporter:
@@ -72,17 +74,43 @@ class Reporter:
         lanes, tables = self.tracker.lanes, self.tracker.history.tables
         if not tables:
             return Report()
-        items = self.describe(corpus, words, list(lanes.members))
         today = date.fromordinal(lanes.day)
-        items.sort(key=lambda i: (-i.z / 2 ** ((today - i.entered).days / _HALF_LIFE_DAYS), i.key))
+
+        def place(item: EmergingWord) -> tuple[float, str]:
+            strength = (item.novelty_score or 0) if item.lane == "coinages" else item.z
+            return -strength / 2 ** ((today - item.entered).days / _HALF_LIFE_DAYS), item.key
+
+        items = sorted(self.describe_coinages(corpus, words, list(lanes.coinages)), key=place)
+        items += sorted(self.describe(corpus, words, list(lanes.members)), key=place)
         return Report(today, len({table.day for table in tables}), items)
 
     def describe(
         self, corpus: Corpus, words: Sequence[Word], keys: list[str]
     ) -> list[EmergingWord]:
-        """Only these members of the lanes."""
-        lanes, test = self.tracker.lanes, self.tracker.test
+        """Only these members of `words` and `names`."""
+        test, tables = self.tracker.test, self.tracker.history.tables
         assert test is not None
+        return self._describe(corpus, words, keys, self.tracker.lanes.members, test, tables)
+
+    def describe_coinages(
+        self, corpus: Corpus, words: Sequence[Word], keys: list[str]
+    ) -> list[EmergingWord]:
+        """Only these members of `coinages`."""
+        if not keys:
+            return []
+        test, tables = self.tracker.test_coinages(corpus, keys)
+        return self._describe(corpus, words, keys, self.tracker.lanes.coined, test, tables)
+
+    def _describe(
+        self,
+        corpus: Corpus,
+        words: Sequence[Word],
+        keys: list[str],
+        members: Mapping[str, Member],
+        test: SurgeTest,
+        tables: Sequence[CountTable],
+    ) -> list[EmergingWord]:
+        lanes = self.tracker.lanes
         if lanes.day != self._day:
             self._day, self._examples, self._first_days = lanes.day, {}, {}
         found = find(corpus, keys)
@@ -90,14 +118,14 @@ class Reporter:
         newest = zip(unread.keys, newest_examples(unread, 1), strict=True)
         self._examples |= {key: examples[0] for key, examples in newest if examples}
         undated = [key for key in keys if key not in self._first_days]
-        self._first_days |= _first_days(self.tracker.history.tables, undated)
+        self._first_days |= _first_days(tables, undated)
 
-        ranked = {word.key: word for word in words if word.key in lanes.members}
-        rows = {key: row for row, key in enumerate(test.keys) if key in lanes.members}
+        ranked = {word.key: word for word in words if word.key in members}
+        rows = {key: row for row, key in enumerate(test.keys) if key in members}
         baseline, surges, items = test.baseline, test.surges, []
         has_text = baseline.volumes[:MONTH_DAYS].any(1)
         for key, count, documents in zip(keys, found.counts, found.document_counts(), strict=True):
-            word, example, member = ranked.get(key), self._examples.get(key), lanes.members[key]
+            word, example, member = ranked.get(key), self._examples.get(key), members[key]
             row, annotations = rows[key], member.annotations or Annotations(0, key)
             at = row, test.spans[row]
             is_known = has_text & (np.arange(MONTH_DAYS) < test.known_days[row])
@@ -130,6 +158,9 @@ class Reporter:
             if item.known and item.language == "nan":
                 # The Taiwanese list also holds the many words that it shares with Mandarin.
                 item.language = "zh"
+            rated = lanes.coined.get(key, member).annotations or annotations
+            item.novelty = rated.novelty or ("established" if item.known else None)
+            item.novelty_score = rated.novelty_score
             # The ranker may have come to take it for a name since it entered.
             if member.lane == "names" or annotations.is_name:
                 item.lane, item.category = "names", "name"

@@ -15,6 +15,12 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** `fill`, unless that would change nothing: a new link or control loses the focus or a click. */
+export function update(element, ...children) {
+  const wanted = fill(element.cloneNode(), children);
+  if (!wanted.isEqualNode(element)) element.replaceChildren(...wanted.childNodes);
+}
+
 function build(create, selector, rest) {
   const [tag, ...classes] = selector.split(".");
   const element = create(tag);
@@ -33,7 +39,7 @@ export const button = (label, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, label);
 
 /** `choices` maps each value to its label. A chosen value that it lacks is still shown. */
-export function select(choices, chosen, attributes) {
+export function select(choices, chosen, attributes = {}) {
   const all =
     chosen && !Object.hasOwn(choices, chosen) ? { ...choices, [chosen]: chosen } : choices;
   // An object lists keys such as "7" first, wherever they were written.
@@ -43,6 +49,14 @@ export function select(choices, chosen, attributes) {
     attributes,
     entries.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
   );
+}
+
+/** Give a `select` other choices. It keeps its value, and is left alone if they are the same. */
+export function setChoices(element, choices) {
+  const { value } = element;
+  const options = [...select(choices, value).options];
+  const values = (list) => JSON.stringify([...list].map((option) => option.value));
+  if (values(options) !== values(element.options)) fill(element, options).value = value;
 }
 
 export const form = (selector, submit, ...children) =>

@@ -8,6 +8,10 @@ import { exampleText, excerpt, scriptOf } from "./text.js";
 
 export const wordPath = (word) => `api/words/${encodeURIComponent(word)}`;
 
+/** A term or catchphrase is judged as an expression, since a segmenter may well split it. */
+export const scoreOf = ({ category, score, term_score }) =>
+  ["term", "catchphrase"].includes(category) ? Math.max(score, term_score) : score;
+
 const CUT_REACH = 8;
 const CUTS_TRIED = 10;
 

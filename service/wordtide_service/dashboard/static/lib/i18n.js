@@ -31,6 +31,8 @@ export function t(english, values = {}) {
 export const number = (value, digits = 0) =>
   value.toLocaleString(locale, { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
+export const percentage = (share) => share.toLocaleString(locale, { style: "percent" });
+
 /** A ratio, with a decimal only while it matters. */
 export const times = (value) => number(value, value < 10 ? 1 : 0);
 

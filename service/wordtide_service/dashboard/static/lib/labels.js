@@ -2,21 +2,29 @@
 
 import { t } from "./i18n.js";
 
+/** In the order of the Review page's number keys, so a new one goes last. */
 export const CATEGORIES = {
-  new: t("New word"),
+  new: t("General"),
   name: t("Name"),
   abbreviation: t("Abbreviation"),
   derived: t("Derived"),
   term: t("Term"),
   ambiguous: t("Ambiguous"),
   collocation: t("Glue"),
+  catchphrase: t("Catchphrase"),
 };
 
 export const LANGUAGES = {
   zh: t("Chinese"),
   nan: t("Taiwanese"),
+  yue: t("Cantonese"),
   en: t("English"),
   mixed: t("Mixed"),
+};
+
+export const NOVELTIES = {
+  new: t("New"),
+  established: t("Established"),
 };
 
 export const STATUSES = {

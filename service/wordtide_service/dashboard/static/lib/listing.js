@@ -4,12 +4,12 @@ import { get } from "./api.js";
 import { saveCsv } from "./csv.js";
 import { button, form, h, select } from "./dom.js";
 import { t } from "./i18n.js";
-import { CATEGORIES, LANGUAGES } from "./labels.js";
+import { CATEGORIES, LANGUAGES, NOVELTIES } from "./labels.js";
 import { attempt, empty, linkButton, region } from "./parts.js";
 import { address, currentRoute, redraw, remember } from "./routes.js";
 
 export const PAGE_SIZE = 50;
-const MAX_PAGE_SIZE = 100_000;
+export const MAX_PAGE_SIZE = 100_000;
 const TYPING_PAUSE_MS = 150;
 
 export const filter = (name, label, choices) =>
@@ -20,8 +20,13 @@ export const wordFilters = () => [
   filter("language", t("Language"), { "": t("Any language"), ...LANGUAGES }),
 ];
 
+export const noveltyFilter = () =>
+  filter("novelty", t("Novelty"), { "": t("Any novelty"), ...NOVELTIES });
+
 export const isFiltered = (...names) =>
-  [...names, "q", "category", "language", "offset"].some((n) => currentRoute().parameters[n]);
+  [...names, "q", "category", "language", "novelty", "offset"].some(
+    (n) => currentRoute().parameters[n],
+  );
 
 export const noMatches = () =>
   empty(
@@ -36,7 +41,12 @@ export const noMatches = () =>
  */
 export function listing({ path, defaults, filters, draw, csv }) {
   const request = (extra) => get(path, { ...defaults, ...currentRoute().parameters, ...extra });
-  const results = region(async (self) => draw(await request({ limit: PAGE_SIZE }), self));
+  const save = csvButton(download);
+  const results = region(async (self) => {
+    const page = await request({ limit: PAGE_SIZE });
+    save.hidden = !page.total;
+    return draw(page, self);
+  });
 
   function apply() {
     if (!bar.isConnected) return;
@@ -54,7 +64,7 @@ export function listing({ path, defaults, filters, draw, csv }) {
     placeholder: t("Search in either script"),
     "aria-label": t("Search in either script"),
   });
-  const bar = form("form.filters", apply, search, filters, csvButton(download));
+  const bar = form("form.filters", apply, search, filters, save);
   bar.role = "search";
   let typing;
   function changed(event) {

@@ -45,7 +45,8 @@ export default {
   "Peak on {peak}": ["最高在{peak}", "最高在{peak}"],
   Without: ["加词前", "加詞前"],
   With: ["加词后", "加詞後"],
-  "New word": ["新词", "新詞"],
+  General: ["普通词", "一般詞"],
+  Catchphrase: ["流行语", "流行語"],
   Name: ["专名", "專名"],
   Abbreviation: ["缩略词", "縮略詞"],
   Derived: ["派生词", "衍生詞"],
@@ -54,6 +55,7 @@ export default {
   Glue: ["语法搭配", "語法搭配"],
   Chinese: ["中文", "中文"],
   Taiwanese: ["台语", "台語"],
+  Cantonese: ["粤语", "粵語"],
   English: ["英文", "英文"],
   Mixed: ["中英混合", "中英混合"],
   Waiting: ["待审核", "待審核"],
@@ -377,4 +379,109 @@ export default {
     "有新文本尚未评分。请确认工作进程和调度器正在运行。",
     "有新文本尚未評分。請確認工作程序和排程器正在執行。",
   ],
+  Coinages: ["新造词", "新造詞"],
+  "Words and phrases that are new to the language, and spreading.": [
+    "语言里新出现、正在传开的词和说法。",
+    "語言裡新出現、正在傳開的詞和說法。",
+  ],
+  "Too early to tell what is spreading": ["还看不出哪些词在传开", "還看不出哪些詞在傳開"],
+  "No coinage matches these filters": ["没有符合条件的新造词", "沒有符合條件的新造詞"],
+  "No coinage is spreading now": ["目前没有正在传开的新造词", "目前沒有正在傳開的新造詞"],
+  "Even a busy source gives only a few a week.": [
+    "即使来源很活跃，每周也只有几个。",
+    "即使來源很活躍，每週也只有幾個。",
+  ],
+  "See what is in the news": ["看看最近的热词", "看看最近的熱門詞"],
+  "No word looks new yet": ["还没有看起来是新词的词", "還沒有看起來是新詞的詞"],
+  "A word must be used in several sentences before it can be judged. More feeds give more to find.":
+    [
+      "一个词要在几个句子里出现过，才能判断。订阅源越多，发现也越多。",
+      "一個詞要在幾個句子裡出現過，才能判斷。訂閱來源越多，發現也越多。",
+    ],
+  "These are not yet seen to spread. Some will be old words or passing news.": [
+    "这些词还没有传开的迹象，其中会有旧词或一时的新闻用语。",
+    "這些詞還沒有傳開的跡象，其中會有舊詞或一時的新聞用語。",
+  ],
+  "Likeliest new words": ["最可能的新词", "最可能的新詞"],
+  "Chance that it is new": ["是新词的概率", "是新詞的機率"],
+  "Used in": ["使用范围", "使用範圍"],
+  "{n} {n|document|documents}": ["{n} 篇", "{n} 篇"],
+  "Confirmed or not": ["不限是否确认", "不限是否確認"],
+  "Confirmed only": ["仅已确认", "僅已確認"],
+  Confirmation: ["确认状态", "確認狀態"],
+  Confirmed: ["已确认", "已確認"],
+  "Its rise has been clear of chance since {date}.": [
+    "自{date}起，它的增长已不能用偶然来解释。",
+    "自{date}起，它的成長已不能用偶然來解釋。",
+  ],
+  Novelty: ["新旧", "新舊"],
+  "Any novelty": ["不限新旧", "不限新舊"],
+  New: ["新词", "新詞"],
+  Established: ["旧有词", "既有詞"],
+  For: ["支持", "支持"],
+  Against: ["不支持", "不支持"],
+  "It looks new to the language.": ["看起来是新词。", "看起來是新詞。"],
+  "It is already established.": ["这是早已通行的词。", "這是早已通行的詞。"],
+  "Is it new?": ["是新词吗？", "是新詞嗎？"],
+  "The evidence does not tell.": ["现有证据无法判断。", "現有證據無法判斷。"],
+  "A dictionary lists it.": ["已有词典收录。", "已有詞典收錄。"],
+  "It occurs in the older text that Wordtide was built from.": [
+    "构建 Wordtide 所用的早期文本中已有这个词。",
+    "建置 Wordtide 所用的早期文本中已有這個詞。",
+  ],
+  "The older text that Wordtide was built from does not hold it.": [
+    "构建 Wordtide 所用的早期文本中没有这个词。",
+    "建置 Wordtide 所用的早期文本中沒有這個詞。",
+  ],
+  "Its characters seldom meet in ordinary Chinese: {bits} bits a pair.": [
+    "这些字在一般中文里很少相邻：每对 {bits} 比特。",
+    "這些字在一般中文裡很少相鄰：每對 {bits} 位元。",
+  ],
+  "Its characters often meet in ordinary Chinese: {bits} bits a pair.": [
+    "这些字在一般中文里经常相邻：每对 {bits} 比特。",
+    "這些字在一般中文裡經常相鄰：每對 {bits} 位元。",
+  ],
+  "It is taken for a name.": ["它被判定为专名。", "它被判定為專名。"],
+  "{share} of its sentences are informal, as those of most coinages are.": [
+    "{share} 的句子是口语化的，与多数新造词一样。",
+    "{share} 的句子是口語化的，與多數新造詞一樣。",
+  ],
+  "Only {share} of its sentences are informal.": [
+    "只有 {share} 的句子是口语化的。",
+    "只有 {share} 的句子是口語化的。",
+  ],
+  "{share} of its uses are in quotation marks or ask what it means.": [
+    "{share} 的用例加了引号，或在问它的意思。",
+    "{share} 的用例加了引號，或在問它的意思。",
+  ],
+  "{share} of its uses share one other word, as those of an event do.": [
+    "{share} 的用例伴随着同一个词，像是在说同一件事。",
+    "{share} 的用例伴隨著同一個詞，像是在說同一件事。",
+  ],
+  "At most {share} of its uses share any one other word, unlike an event's.": [
+    "伴随同一个词的用例最多只占 {share}，不像是在说同一件事。",
+    "伴隨同一個詞的用例最多只占 {share}，不像是在說同一件事。",
+  ],
+  "The sources used it in {n} {n|document|documents} over 90 days ago.": [
+    "90 天以前，各来源已有 {n} 篇文档用过它。",
+    "90 天以前，各來源已有 {n} 篇文件用過它。",
+  ],
+  "The sources hardly used it in {n} earlier {n|day|days} of text.": [
+    "在此前 {n} 天的文本中，各来源几乎没有用过它。",
+    "在此前 {n} 天的文本中，各來源幾乎沒有用過它。",
+  ],
+  "It is a known word, now used {n} times as often as before.": [
+    "这是已有的词，如今的使用频率是以往的 {n} 倍。",
+    "這是已有的詞，如今的使用頻率是以往的 {n} 倍。",
+  ],
+  "It was used on {n} of the last 30 days.": [
+    "最近 30 天里有 {n} 天出现过。",
+    "最近 30 天裡有 {n} 天出現過。",
+  ],
+  "on {n} {n|day|days}": ["分布在 {n} 天", "分布在 {n} 天"],
+  "Until it has over {need} days of text, Wordtide cannot tell which words these sources have long used. It has {have}, so older words may be listed.":
+    [
+      "文本超过 {need} 天之前，Wordtide 无法知道哪些词在这些来源里早已通行。目前有 {have} 天，所以可能会列出旧词。",
+      "文本超過 {need} 天之前，Wordtide 無法知道哪些詞在這些來源裡早已通行。目前有 {have} 天，所以可能會列出舊詞。",
+    ],
 };

@@ -3,7 +3,7 @@
 import { isSignedIn, signIn } from "./api.js";
 import { button, fill, h, later } from "./dom.js";
 import { t } from "./i18n.js";
-import { CATEGORIES, LANGUAGES, STATUSES } from "./labels.js";
+import { CATEGORIES, LANGUAGES, NOVELTIES, STATUSES } from "./labels.js";
 
 const RETRY_SECONDS = 5;
 // For an empty state that the daemon may fill at any moment.
@@ -20,7 +20,8 @@ export const chip = (label, kind) => label && h("span.chip", { "data-kind": kind
 
 export const statusChip = (status) => chip(STATUSES[status], status);
 
-export const wordChips = ({ category, language, known }) => [
+export const wordChips = ({ category, language, known, novelty }) => [
+  !(known && novelty === "established") && chip(NOVELTIES[novelty], novelty),
   known ? chip(t("Known word")) : chip(CATEGORIES[category]),
   language !== "zh" && chip(LANGUAGES[language]),
 ];

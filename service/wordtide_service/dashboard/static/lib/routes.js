@@ -11,10 +11,13 @@ export function query(parameters = {}) {
 export const address = (path, parameters) => `#/${path}${query(parameters)}`;
 
 export function currentRoute() {
-  const [, path, search] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
-  const [view, ...rest] = path.split("/");
+  const [, given, search] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   const parameters = Object.fromEntries(new URLSearchParams(search));
-  return { path, view: view || "emerging", argument: rest.join("/"), parameters };
+  // Emerging was once the home page, so filters with no path are a bookmark of it.
+  let path = given || (search ? "emerging" : "coinages");
+  if (path === "emerging" && parameters.lane === "coinages") path = "coinages";
+  const [view, ...rest] = path.split("/");
+  return { path, view, argument: rest.join("/"), parameters };
 }
 
 /** Record filters in the address without drawing the view again. */

@@ -4,10 +4,18 @@ import { get, sendDecision } from "../lib/api.js";
 import { meter } from "../lib/charts.js";
 import { fields } from "../lib/csv.js";
 import { button, fill, h, select } from "../lib/dom.js";
-import { cuts, wordPath } from "../lib/evidence.js";
+import { cuts, scoreOf, wordPath } from "../lib/evidence.js";
 import { number, t } from "../lib/i18n.js";
 import { CATEGORIES, HOLDS, STATUSES } from "../lib/labels.js";
-import { filter, isFiltered, listing, noMatches, pager, wordFilters } from "../lib/listing.js";
+import {
+  filter,
+  isFiltered,
+  listing,
+  noMatches,
+  noveltyFilter,
+  pager,
+  wordFilters,
+} from "../lib/listing.js";
 import {
   announce,
   attempt,
@@ -32,6 +40,7 @@ const CSV = {
   columns: {
     ...fields("word", "status", "category", "language", "score", "count", "documents", "sources"),
     ...fields("pmi", "left_entropy", "right_entropy", "left_ratio", "right_ratio", "reason"),
+    ...fields("term_score", "novelty", "novelty_score"),
   },
 };
 
@@ -47,7 +56,7 @@ export default function review() {
   const { bar, results } = listing({
     path: "api/proposals",
     defaults: { status: "proposed" },
-    filters: [filter("status", t("Status"), statuses), wordFilters()],
+    filters: [filter("status", t("Status"), statuses), wordFilters(), noveltyFilter()],
     csv: CSV,
     draw(page, self) {
       if (page.items.length) return new Queue(page, self).element;
@@ -122,7 +131,7 @@ class Queue {
       {
         title: t("Score"),
         kind: "score",
-        cell: (item) => [meter(item.score), number(item.score, 2)],
+        cell: (item) => [meter(scoreOf(item)), number(scoreOf(item), 2)],
       },
       { title: t("Documents"), kind: "number", cell: (item) => number(item.documents) },
       { title: t("Why it waits"), kind: "hold", cell: (item) => h("span.note", HOLDS[item.held]) },

@@ -4,10 +4,11 @@ import { get, sendDecision } from "../lib/api.js";
 import { dailyChart, fan, ranking } from "../lib/charts.js";
 import { fields, saveCsv } from "../lib/csv.js";
 import { button, h, select } from "../lib/dom.js";
-import { cuts, wordPath } from "../lib/evidence.js";
+import { cuts, scoreOf, wordPath } from "../lib/evidence.js";
 import { day, moment, number, t, times } from "../lib/i18n.js";
 import { CATEGORIES, HOLDS } from "../lib/labels.js";
 import { csvButton } from "../lib/listing.js";
+import { noveltyPanel } from "../lib/novelty.js";
 import {
   attempt,
   empty,
@@ -101,7 +102,7 @@ const unseen = () =>
   empty(
     t("Not seen in the text read so far"),
     t("You can still accept it, which adds it to the dictionary."),
-    linkButton(t("Emerging"), address("emerging")),
+    linkButton(t("Coinages"), address("coinages")),
   );
 
 function details(found) {
@@ -113,9 +114,10 @@ function details(found) {
       [t("Documents"), number(found.documents)],
       [t("Sources"), number(sources.length)],
       [t("First seen"), first_seen ? day(first_seen) : "–"],
-      [t("Score"), found.category ? number(found.score, 2) : "–"],
+      [t("Score"), found.category ? number(scoreOf(found), 2) : "–"],
       ["PMI", hasSplits ? number(found.pmi, 1) : "–"],
     ]),
+    (found.novelty || found.novelty_reasons.length > 0) && noveltyPanel(found),
     h(
       "div.columns.wide-first",
       panel(t("Documents a day"), null, days.length > 0 && dailyChart(days)),
