@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordtide.arrays import ODD_MULTIPLIER, Hashes, Ints, is_among, ranges, run_starts, tally
+from wordtide.arrays import ODD_MULTIPLIER, Bools, Hashes, Ints, is_among, ranges, run_starts, tally
 from wordtide.corpus import Corpus
 from wordtide.corpus.search import shards_of_units
-from wordtide.discovery.features.units import Units
 from wordtide.text.folding import from_codes
+from wordtide.text.frequencies import look_up_words
 from wordtide.text.kinds import Kind
 
 # A character completes a word if it follows the same context in this share of that context's uses,
@@ -30,13 +30,16 @@ _UNITS_AROUND = np.arange(-2, 3)
 
 def mend_cut(corpus: Corpus, min_count: int) -> Corpus:
     """The same text, cut also where its characters show that a word begins or ends."""
-    units, hashes = Units.of(corpus.vocabulary), corpus.vocabulary.hashes
+    units, hashes = corpus.vocabulary, corpus.vocabulary.hashes
     is_word = units.kinds >= Kind.LATIN
     counts = np.pad(corpus.unigrams, (0, len(is_word) - len(corpus.unigrams)))
     is_frequent = is_word & (counts >= min_count)
     is_character = is_frequent & (units.lengths == 1)
     is_telling = is_frequent & (counts <= max(_TELLING_USES, corpus.total * _TELLING_SHARE))
-    sides = {1: _Side(units, units.first_codes), -1: _Side(units, units.last_codes)}
+    # Latin words, numbers and the user's own words are never cut.
+    is_divisible = (units.kinds == Kind.HAN) & (units.lengths > 1) & (look_up_words(hashes)[0] >= 0)
+    facing = {1: units.starts, -1: units.starts + units.lengths - 1}
+    sides = {step: _Side(units.codes[places], is_divisible) for step, places in facing.items()}
     crossed: dict[int, list[Ints]] = {step: [] for step in sides}
     for positions in shards_of_units(corpus, (is_telling | is_character)[: len(corpus.unigrams)]):
         near = corpus.units.take(positions)
@@ -58,15 +61,12 @@ def mend_cut(corpus: Corpus, min_count: int) -> Corpus:
 class _Side:
     """The units as neighbours on one side of a context, ranked by the character that faces it."""
 
-    def __init__(self, units: Units, facing: Ints) -> None:
+    def __init__(self, facing: Ints, is_divisible: Bools) -> None:
         order = np.argsort(facing)
         self._ranks = np.argsort(order)
         self._bits = len(order).bit_length()
         self._characters = facing[order]
-        # Latin words, numbers and the user's own words are never cut.
-        self._is_crossing = ((units.kinds == Kind.HAN) & units.is_jiebas & (units.lengths > 1))[
-            order
-        ]
+        self._is_crossing = is_divisible[order]
 
     def hidden_ends(self, contexts: Hashes, neighbours: Ints, min_count: int) -> Ints:
         """Which neighbours have a facing character that completes a word with the context."""

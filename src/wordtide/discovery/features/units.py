@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordtide.arrays import Bools, Floats, Ints
+from wordtide.arrays import Floats, Ints
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.discovery.features.matrix import Features
 from wordtide.discovery.features.tables import TAG_NAMES, Tag, tables
@@ -24,7 +24,6 @@ class Units:
     tags: Ints
     frequencies: Floats
     """The logarithm, base 2, of the frequency in jieba's dictionary."""
-    is_jiebas: Bools
     first_codes: Ints
     last_codes: Ints
     context_rows: Ints
@@ -43,7 +42,6 @@ class Units:
             lengths=lengths,
             tags=np.where(kinds == Kind.HAN, tags, _TAG_OF_KIND.take(kinds, mode="clip")),
             frequencies=frequencies,
-            is_jiebas=rows >= 0,
             first_codes=codes[starts],
             last_codes=codes[starts + lengths - 1],
             context_rows=find_rows(known.context_keys, vocabulary.hashes),
