@@ -61,7 +61,7 @@ def test_a_full_queue_answers_429(api, context):
         (NEW_WORDS[0][:2], f"a piece of {NEW_WORDS[0]}"),
         ("電腦", "already lists it"),
         ("澜，汐", "punctuation"),
-        ("鸮汐", "does not hold it"),
+        ("鸮汐", "never occurs"),
         ("罕觏", "below the minimum of 5"),
     ],
 )

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,6 +21,24 @@ from tests.support.corpora import records
 from tests.support.processes import environment, free_port, wait_for
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
+CHATTER = (
+    "我真的{}了",
+    "今天又是{}的一天",
+    "谁懂啊，{}太快乐了",
+    "你也{}吗",
+    "什么是{}",
+    "年轻人为什么爱{}",
+    "周末在家{}",
+    "别{}了好不好",
+)
+
+
+def with_a_coinage(documents):
+    last = max(documents, key=lambda document: document.published)
+    return documents + [
+        replace(last, text=frame.format("糊弄式养生"), published=last.published - timedelta(n % 4))
+        for n, frame in enumerate(CHATTER)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +101,9 @@ def stack(services, program, tmp_path_factory):
 
         # Scraped once before the work, so that the counters are seen to rise.
         wait_for(lambda: query("wordtide_documents_total"))
-        http.post("/api/documents", json=records(surge_until_yesterday())).raise_for_status()
+        http.post(
+            "/api/documents", json=records(with_a_coinage(surge_until_yesterday()))
+        ).raise_for_status()
         http.post("/api/feeds", json={"url": f"{site.url}/north"}).raise_for_status()
         yield SimpleNamespace(http=http, query=query, is_healthy=is_healthy, data=folder / "data")
 
