@@ -1,4 +1,4 @@
-"""Rebuilds every file of the model, in about six minutes on one core."""
+"""Rebuilds every file of the model, in about fifteen minutes on one core."""
 
 import argparse
 from pathlib import Path

@@ -3,7 +3,8 @@
     python -m training.coinages [DATA]
 
 `coinages.tsv` is model-labelled. Each line holds a folded string, a label, and for a coinage the
-year in which the streams took it up. A string that it does not list is no coinage.
+year in which the streams took it up. A string that it does not list is no coinage, except that
+the benchmarks' own words teach nothing.
 
 | Label | Meaning |
 | --- | --- |
@@ -24,6 +25,7 @@ import numpy as np
 
 from training.background import UNSEEN_FROM
 from training.coinage_examples import FIRST_YEAR, MEASURED_STREAM, Examples, gather_examples
+from training.evaluation_words import evaluation_words
 from training.fitting import Recipe, fit
 from training.older_text import older_text_table
 from training.tables import save
@@ -138,7 +140,7 @@ def report(examples: Examples, lessons: Lessons, labels: dict[str, Label]) -> No
 
 def train_novelty(data: Path) -> None:
     save(OLDER_TEXT_FILE, older_text_table(data, UNSEEN_FROM))
-    labels = read_labels()
+    labels = read_labels() | dict.fromkeys(evaluation_words(data), Label("unsure"))
     for purpose, examples in gather_examples(data).items():
         lessons = lessons_of(examples, labels, purpose)
         classifier = fit_classifier(lessons, lessons.weights > 0, PLANS[purpose])

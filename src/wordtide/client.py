@@ -3,7 +3,7 @@
 from wordtide.client import FollowingTokenizer
 
 tokenizer = FollowingTokenizer("http://127.0.0.1:8750")
-tokenizer.lcut("电子榨菜很下饭")
+tokenizer.lcut("这只桌宠很可爱")
 """
 
 import io
