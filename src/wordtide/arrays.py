@@ -45,6 +45,12 @@ def run_lengths(starts: Ints, total: int) -> Ints:
     return lengths
 
 
+def first_few(ascending: Ints, limit: int) -> Bools:
+    """Which are among the first `limit` of their run of equal values."""
+    is_early: Bools = np.arange(len(ascending)) - ascending.searchsorted(ascending) < limit
+    return is_early
+
+
 def tally(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, and how often each occurs."""
     keys = np.sort(keys)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from wordtide.arrays import Ints, run_starts
+from wordtide.arrays import Ints, first_few, run_starts
 from wordtide.corpus.occurrences import Occurrences
 from wordtide.text.folding import fold
 from wordtide.text.han import HAN_RUN
@@ -60,8 +60,7 @@ def end_of_use(text: str, start: int, key: str) -> int:
 
 def _read(found: Occurrences, rows: Ints, limit: int, context: int) -> list[list[Example]]:
     """Each string's first `limit` of these occurrences, with `context` characters on each side."""
-    owners = found.owners[rows]
-    rows = rows[np.arange(len(rows)) - np.searchsorted(owners, owners) < limit]
+    rows = rows[first_few(found.owners[rows], limit)]
     owners, documents = found.owners[rows], found.corpus.documents
     in_batch = found.documents[rows]
     in_batch = in_batch - documents.firsts[np.searchsorted(documents.firsts, in_batch, "right") - 1]

@@ -68,6 +68,11 @@ class Corpus:
         """N: the number of units that are not boundaries."""
         return int(self.unigrams.sum())
 
+    def source_sizes(self) -> tuple[Ints, Ints]:
+        """Each sentence's source, and how many units each source has."""
+        sources = self.documents.sources[self.sentences.documents]
+        return sources, np.bincount(sources, np.diff(self.sentences.starts)).astype(np.int64)
+
     def positions_in(self, sentences: Ints) -> Ints:
         """The position in `units` of every unit of these sentences."""
         starts = self.sentences.starts

@@ -79,7 +79,7 @@ class Occurrences:
 
         The empty string stands for any boundary.
         """
-        left, right = self.beside(self.starts[index] + np.arange(self.counts[index]))
+        left, right = self.beside(self.rows_of(slice(index, index + 1)))
         return self._units_at(left), self._units_at(right)
 
     def _units_at(self, positions: Ints) -> dict[str, int]:

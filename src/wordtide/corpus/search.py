@@ -96,9 +96,10 @@ def _search(
     if sentences is None:
         # A single unit never crosses another, so its uses need no reading of characters.
         [singles] = (sizes == 1).nonzero()
-        whole = find_whole_units(corpus, [strings[at] for at in singles.tolist()])
-        parts.append((singles[whole.owners], whole.positions, np.zeros_like(whole.positions)))
-        lengths[singles] = 0
+        if len(singles):
+            whole = find_whole_units(corpus, [strings[at] for at in singles.tolist()])
+            parts.append((singles[whole.owners], whole.positions, np.zeros_like(whole.positions)))
+            lengths[singles] = 0
         sentences = _likely_sentences(corpus, wanted, firsts, lengths > 0, alphabet)
     trie = Trie(wanted, firsts, lengths, alphabet)
     for positions in _pieces(corpus, sentences):

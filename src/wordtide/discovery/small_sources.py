@@ -17,9 +17,7 @@ def small_parts(corpus: Corpus) -> Iterator[Corpus]:
     Sources are small if together they have at most half the text of any other source.
     """
     while True:
-        sentences = corpus.sentences
-        sources = corpus.documents.sources[sentences.documents]
-        sizes = np.bincount(sources, np.diff(sentences.starts))
+        sources, sizes = corpus.source_sizes()
         ascending = np.sort(sizes[sizes > 0])
         totals = np.cumsum(ascending)[:-1]
         [ends] = ((2 * totals <= ascending[1:]) & (totals <= _MOST_SHARE * sizes.sum())).nonzero()

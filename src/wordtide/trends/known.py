@@ -1,5 +1,6 @@
 """What trends need of the base dictionary: its tags, and its words that are cut in pieces."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from wordtide.text.base import BaseDictionary, jieba_dictionary
@@ -25,9 +26,13 @@ def frequency_and_tag(key: str) -> tuple[int, str]:
 @lru_cache(maxsize=1)
 def listed_phrases(base: BaseDictionary) -> frozenset[str]:
     """Known strings such as 一晚, which are listed so rare that they are still cut in two."""
-    words = [*jieba_entries(), *(entry.word for entry in base.entries)]
-    cuts = "\0".join(base.cut("\n".join(words))).split("\0\n\0")
-    return frozenset(cut.replace("\0", "") for cut in cuts if "\0" in cut)
+    return frozenset(cut_in_pieces(base, [*jieba_entries(), *(e.word for e in base.entries)]))
+
+
+def cut_in_pieces(base: BaseDictionary, keys: Sequence[str]) -> list[str]:
+    """The keys that have several units."""
+    cuts = "\0".join(base.cut("\n".join(keys))).split("\0\n\0")
+    return [cut.replace("\0", "") for cut in cuts if "\0" in cut]
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from wordtide.arrays import Floats, Ints, is_among, ranges, tally
+from wordtide.arrays import Floats, Ints, is_among, tally
 from wordtide.corpus import Corpus, Occurrences, find
 from wordtide.discovery.features.tables import tables
 from wordtide.text.folding import fold, to_codes
@@ -63,9 +63,9 @@ def _is_cantonese(key: str, category: Category, keyness: Mapping[str, float]) ->
 
 def _keyness(corpus: Corpus, sentences: Ints) -> dict[str, float]:
     """For each character, log2 of its frequency in these sentences over that in Mandarin."""
-    hashes, starts = corpus.sentences.hashes[sentences], corpus.sentences.starts
+    hashes = corpus.sentences.hashes[sentences]
     sample = sentences[hashes / 2.0**64 * len(sentences) <= _SAMPLE_SENTENCES]
-    units, counts = tally(corpus.units[ranges(starts[sample], starts[sample + 1] - starts[sample])])
+    units, counts = tally(corpus.units[corpus.positions_in(sample)])
     strings = (corpus.vocabulary.strings[unit] for unit in units.tolist())
     text = "".join(string * count for string, count in zip(strings, counts.tolist(), strict=True))
     codes, uses = tally(to_codes("".join(HAN_RUN.findall(text))))

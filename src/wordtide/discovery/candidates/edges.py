@@ -9,7 +9,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordtide.arrays import ODD_MULTIPLIER, Bools, Hashes, Ints, is_among, ranges, run_starts, tally
+from wordtide.arrays import (
+    ODD_MULTIPLIER,
+    Bools,
+    Hashes,
+    Ints,
+    is_among,
+    ranges,
+    run_lengths,
+    run_starts,
+    tally,
+)
 from wordtide.corpus import Corpus
 from wordtide.corpus.search import shards_of_units
 from wordtide.text.folding import from_codes
@@ -77,7 +87,7 @@ class _Side:
         starts = run_starts(distinct >> self._bits << 21 ^ self._characters.take(ranks))
         by_context = run_starts(distinct.take(starts) >> self._bits)
         uses = np.add.reduceat(counts, starts)
-        of_context = np.add.reduceat(uses, by_context).repeat(np.diff(by_context, append=len(uses)))
+        of_context = np.add.reduceat(uses, by_context).repeat(run_lengths(by_context, len(uses)))
         [words] = ((uses >= min_count) & (uses >= _LEAST_PREDICTED * of_context)).nonzero()
 
         sizes = np.append(starts, len(distinct))[words + 1] - starts[words]

@@ -69,6 +69,10 @@ class Ngrams:
     left: Side
     right: Side
 
+    def commonest_neighbour(self, rows: Ints) -> Ints:
+        """The count of each row's commonest neighbour on either side."""
+        return np.maximum(self.left.commonest[rows], self.right.commonest[rows])
+
     def splits(self, rows: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
         """For each place to cut: which of the rows are long enough, and their two parts' rows."""
         sizes = self.sizes[rows]

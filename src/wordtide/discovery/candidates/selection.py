@@ -24,7 +24,7 @@ def possible_words(corpus: Corpus, grams: Ngrams) -> Ints:
 
 def prefilter_rows(grams: Ngrams, rows: Ints) -> Ints:
     """The rows less the pieces of stock phrases: long runs with one fixed neighbour."""
-    commonest = np.maximum(grams.left.commonest[rows], grams.right.commonest[rows])
+    commonest = grams.commonest_neighbour(rows)
     return rows[(grams.sizes[rows] < 4) | (commonest < grams.counts[rows])]
 
 

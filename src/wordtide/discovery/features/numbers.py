@@ -82,7 +82,7 @@ class Numbers:
         is_amount |= follows_a_word & (grams.sizes > 1) & self._is_number[lasts]
         bare = [n.isdigit() and (len(n) not in _WORD_DIGITS or n.endswith("00")) for n in numbers]
         is_amount[rows[bare]] = True
-        attached = np.maximum(grams.left.commonest[rows], grams.right.commonest[rows])
+        attached = grams.commonest_neighbour(rows)
         is_amount[rows] |= self._is_number[lasts[rows]] & (attached > _MOSTLY * grams.counts[rows])
         return is_amount
 

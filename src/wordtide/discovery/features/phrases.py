@@ -34,7 +34,7 @@ FROM_SCORER = (
 def possible_phrases(extractor: FeatureExtractor) -> Ints:
     """The rows that are far commoner than ordinary Chinese makes them, and free at both ends."""
     grams, rows = extractor.grams, extractor.rows
-    commonest = np.maximum(grams.left.commonest[rows], grams.right.commonest[rows])
+    commonest = grams.commonest_neighbour(rows)
     rows = rows[commonest <= _MOST_OF_ONE_NEIGHBOUR * grams.counts[rows]]
     rows = rows[(grams.sizes[rows] > 1) & (grams.lengths[rows] > 2)]
     return rows[extractor.keyness.bits(rows) >= _LEAST_KEYNESS]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordtide.arrays import Ints, distinct_pairs, run_lengths, run_starts, tally
+from wordtide.arrays import Ints, distinct_pairs, first_few, run_starts, tally
 from wordtide.discovery.candidates.selection import Candidates
 from wordtide.discovery.features.matrix import Features
 from wordtide.discovery.features.units import Units
@@ -52,6 +52,4 @@ def _sample(candidates: Candidates) -> Ints:
     uses = run_starts(candidates.owners << 32 | candidates.documents)
     hashes = candidates.corpus.sentences.hashes[candidates.sentences[uses]]
     uses = uses[np.lexsort((hashes, candidates.owners[uses]))]
-    firsts = run_starts(candidates.owners[uses])
-    places = np.arange(len(uses)) - firsts.repeat(run_lengths(firsts, len(uses)))
-    return uses[places < _SAMPLED_DOCUMENTS]
+    return uses[first_few(candidates.owners[uses], _SAMPLED_DOCUMENTS)]

@@ -7,7 +7,7 @@ a long sentence gives the same figures as a headline.
 
 import numpy as np
 
-from wordtide.arrays import Bools, Floats, Ints, distinct_pairs, run_starts, tally
+from wordtide.arrays import Bools, Floats, Ints, distinct_pairs, first_few, run_starts, tally
 from wordtide.corpus import Occurrences
 from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.discovery.features.matrix import Features, join
@@ -132,7 +132,7 @@ def _sample(found: Occurrences) -> Ints:
     hashes, owners = found.corpus.sentences.hashes[found.sentences], found.owners
     rows = np.lexsort((hashes, owners))
     rows = rows[run_starts(owners << 32 | found.sentences[rows])]
-    return rows[np.arange(len(rows)) - np.searchsorted(owners[rows], owners[rows]) < SAMPLED_USES]
+    return rows[first_few(owners[rows], SAMPLED_USES)]
 
 
 def _tag_shares(owners: Ints, tags: Ints, totals: Ints) -> Features:

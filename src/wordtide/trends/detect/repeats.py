@@ -8,12 +8,13 @@ import numpy as np
 from wordtide.arrays import Ints, run_lengths, run_starts, sort_with
 from wordtide.clock import DAY_SECONDS
 from wordtide.corpus import Corpus
+from wordtide.discovery.candidates.ngrams import MAX_CHARACTERS
 from wordtide.text.kinds import Kind
 
 MIN_USES = 3
 # The smallest sources are read, up to this many units in all. In more, so few uses mean nothing.
 MAX_UNITS_READ = 250_000
-_MAX_UNITS, _MAX_CHARACTERS = 8, 16
+_MAX_UNITS = 8
 
 
 def repeated_strings(corpus: Corpus, since: float) -> dict[str, int]:
@@ -58,12 +59,11 @@ def repeated_strings(corpus: Corpus, since: float) -> dict[str, int]:
         runs = (
             np.arange(len(firsts)).repeat(counts)[goes_on] * len(vocabulary) + units[starts + size]
         )
-    return {s: n for s, n in repeated.items() if 1 < len(s) <= _MAX_CHARACTERS and not s.isdigit()}
+    return {s: n for s, n in repeated.items() if 1 < len(s) <= MAX_CHARACTERS and not s.isdigit()}
 
 
 def _of_small_sources(corpus: Corpus) -> Ints:
-    sources = corpus.documents.sources[corpus.sentences.documents]
-    sizes = np.bincount(sources, np.diff(corpus.sentences.starts))
+    sources, sizes = corpus.source_sizes()
     ascending = np.sort(sizes)
     too_large = min(ascending[np.cumsum(ascending) > MAX_UNITS_READ], default=np.inf)
     return np.flatnonzero((sizes < too_large)[sources])

@@ -11,6 +11,7 @@ from wordtide.corpus.vocabulary import Vocabulary
 from wordtide.text.base import BaseDictionary
 from wordtide.text.folding import to_codes
 from wordtide.trends.history.counts import word_ids
+from wordtide.trends.known import cut_in_pieces
 
 _FILTER_BITS = 22
 
@@ -38,8 +39,7 @@ class PhraseIndex:
 
     def add(self, keys: Sequence[str]) -> list[str]:
         """Index, and return, those of the new keys that have several units."""
-        cuts = "\0".join(self.base.cut("\n".join(keys))).split("\0\n\0")
-        added = [key for key, cut in zip(keys, cuts, strict=False) if "\0" in cut]
+        added = cut_in_pieces(self.base, keys)
         self.keys += added
         self.words = np.append(self.words, word_ids(added))
         codes = to_codes("".join(key[:3].ljust(3, "\0") for key in added))

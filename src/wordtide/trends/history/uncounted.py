@@ -18,7 +18,7 @@ from wordtide.trends.history.counts import (
 )
 from wordtide.trends.history.history import History
 from wordtide.trends.history.intervals import series_name
-from wordtide.trends.known import listed_phrases
+from wordtide.trends.known import cut_in_pieces, listed_phrases
 
 
 def uncounted_tables(
@@ -27,7 +27,7 @@ def uncounted_tables(
     """A table for each day that used one. They have no volume, so they add to history's own."""
     listed, documents = listed_phrases(corpus.base), corpus.documents
     keys = [key for key in keys if key not in history.tracked and key not in listed]
-    if not (keys := [key for key in keys if len(corpus.base.cut(key)) > 1]):
+    if not (keys := cut_in_pieces(corpus.base, keys)):
         return []
     found, days = find(corpus, keys), defaultdict[int, Counter[tuple[str, str]]](Counter)
     for owner, document in zip(*distinct_pairs(found.owners, found.documents), strict=True):
